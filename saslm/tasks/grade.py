@@ -119,6 +119,8 @@ def _entry(item: Item, verdict: Verdict) -> Entry:
         "document": item.document,
         **verdict.facts,
     }
+    if verdict.reason:
+        own["reason"] = verdict.reason
     if item.options:
         own["options"] = list(item.options)
     if verdict.measures:

@@ -13,6 +13,7 @@ from saslm.files.split import Split
 from saslm.items.item import Item
 from saslm.progress import Progress, no_progress
 from saslm.stats.intervals import Estimate
+from saslm.tasks.reasons import Reason
 
 Outcome = Literal["correct", "wrong", "unscored"]
 Language = Literal["sanskrit", "urdu", "english"]
@@ -31,9 +32,21 @@ class Verdict:
     detail: str = ""
     counted: bool = True
     measures: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    warnings: tuple[str, ...] = ()  # doubts about the item itself, such as a gold answer against the rules
+    warnings: tuple[str, ...] = ()  # what the user may want to know of an item that was rightly graded
     facts: Mapping[str, Any] = field(default_factory=dict)  # more JSON fields for the result's entry
     cut: bool = False  # the token limit cut an answer that was not right; `grade` sets it from the row
+    reason: Reason | None = None  # why the row was not checked, or earned no credit
+
+
+def set_apart(
+    reason: Reason,
+    detail: str,
+    *,
+    measures: Mapping[str, tuple[float, float]] | None = None,
+    facts: Mapping[str, Any] | None = None,
+) -> Verdict:
+    """The verdict on a row that cannot be checked, through no doing of the model's. It is outside n."""
+    return Verdict("unscored", detail, False, measures or {}, facts=facts or {}, reason=reason)
 
 
 @dataclass(frozen=True)
