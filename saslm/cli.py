@@ -79,7 +79,9 @@ class Saslm(click.Group):
                 ctx.fail(f"No such command {cmd_name!r}. Did you mean {close[0]!r}?")
             return None
         command: click.Command = import_module(f"saslm.commands.{cmd_name.replace('-', '_')}").command
-        return command
+        from saslm.commands.outputs import guarded
+
+        return guarded(command)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.list_commands(ctx)))

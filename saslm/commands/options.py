@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from saslm.commands.outputs import Output
+from saslm.files.result import RESULT
+
 if TYPE_CHECKING:
     from saslm.data.named import Use
 
@@ -57,7 +60,11 @@ def pairs_option(flag: str, name: str, metavar: str, help: str) -> Callable[[Com
 
 
 json_option = click.option(
-    "--json", "json_path", metavar="PATH", help="Write the full result here (- for standard output)."
+    "--json",
+    "json_path",
+    type=Output(RESULT),
+    metavar="PATH",
+    help="Write the full result here (- for standard output).",
 )
 seed_option = click.option(
     "--seed",

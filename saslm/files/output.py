@@ -1,10 +1,12 @@
-"""Writing: whole or not at all, and never over an input."""
+"""Writing: a file, or a group of files, whole or not at all. guard.py says what may be replaced."""
 
 import json
 import math
 import os
+import shutil
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -46,36 +48,109 @@ def make_folder(path: AnyPath) -> Path:
     return Path(path)
 
 
+class Changes:
+    """Drafts and removals, which `changing` carries out together."""
+
+    def __init__(self) -> None:
+        self.drafts: dict[Path, Path | None] = {}  # By target. None removes it.
+        self.latest: AnyPath | None = None  # The path that an error is about.
+
+    def draft(self, path: AnyPath) -> Path:
+        """A temporary path for the file or folder that will take the place of `path`."""
+        self.latest = path
+        if Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir()):
+            return Path(path)  # A pipe or /dev/null must stay what it is.
+        target = Path(os.path.realpath(path))
+        draft = self.drafts[target] = _hidden(target, "tmp")
+        return draft
+
+    def text(self, path: AnyPath, text: str) -> None:
+        self.draft(path).write_bytes(text.encode("utf-8", "replace"))
+
+    def rows(self, path: AnyPath, rows: Iterable[Mapping[str, Any]]) -> None:
+        self.text(path, "".join(to_json(row) + "\n" for row in rows))
+
+    def remove(self, path: AnyPath) -> None:
+        """Remove a file, a link or a folder, unless this group writes it."""
+        if os.path.lexists(path):
+            self.drafts.setdefault(Path(path).parent.resolve() / Path(path).name, None)
+
+
 @contextmanager
-def replacing(path: AnyPath) -> Iterator[Path]:
-    """A temporary path to write to, which takes the place of `path` only if all goes well."""
+def changing() -> Iterator[Changes]:
+    """A group of files that change together if the block ends well, and otherwise not at all."""
+    changes = Changes()
     try:
-        if Path(path).exists() and not Path(path).is_file():  # A pipe or /dev/null must stay what it is.
-            yield Path(path)
-            return
-        target = Path(path).resolve()
-        draft = target.with_name(f".{target.stem[:100]}.{os.getpid()}.tmp{target.suffix}")
-        try:
-            yield draft
+        yield changes
+        _carry_out(changes)
+    except OSError as error:
+        remedy = "Free some space or choose another path; no half-written file was left."
+        raise InputError(f"cannot be written ({error.strerror})", remedy, path=changes.latest) from None
+    finally:
+        for draft in filter(None, changes.drafts.values()):
+            _discard(draft)
+
+
+def _carry_out(changes: Changes) -> None:
+    """Rename each draft into its place, and put everything back if one step fails."""
+    for target, draft in changes.drafts.items():
+        if draft and draft.is_file():
+            if target.is_dir():
+                raise InputError("this is a folder", "Name a file to write.", path=target)
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
             if target.exists():
                 draft.chmod(target.stat().st_mode)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        remedy = "Free some space or choose another path; no half-written file was left."
-        raise InputError(f"cannot be written ({error.strerror})", remedy, path=path) from None
+    if len(changes.drafts) == 1 and draft and draft.is_file():
+        draft.replace(target)
+        return
+    # All the old files leave before a new one comes, so that not even a kill leaves old beside new.
+    aside = {target: _hidden(target, "old") for target in changes.drafts if os.path.lexists(target)}
+    moves = [*aside.items(), *((draft, target) for target, draft in changes.drafts.items() if draft)]
+    begun = []
+    try:
+        for source, destination in moves:
+            changes.latest = source if source in aside else destination
+            begun.append((source, destination))
+            source.replace(destination)
+    except BaseException:
+        for source, destination in reversed(begun):
+            if not os.path.lexists(source) and os.path.lexists(destination):
+                destination.replace(source)
+        raise
+    for old in aside.values():
+        _discard(old)
+
+
+def _hidden(target: Path, label: str) -> Path:
+    """A name beside `target` that no other target shares, with the suffix from which writers tell a format."""
+    mark = f"{zlib.crc32(os.fsencode(target.name)):08x}"
+    return target.with_name(f".{target.stem[:40]}.{mark}.{os.getpid()}.{label}{target.suffix[:12]}")
+
+
+def _discard(path: Path) -> None:
+    with suppress(OSError):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(path: AnyPath) -> Iterator[Path]:
+    """A temporary path to write to, which takes the place of `path` only if all goes well."""
+    with changing() as changes:
+        yield changes.draft(path)
 
 
 def write_text(path: AnyPath, text: str) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(text.encode("utf-8", "replace"))
+    with changing() as changes:
+        changes.text(path, text)
 
 
 def write_jsonl(path: AnyPath, rows: Iterable[Mapping[str, Any]]) -> None:
-    write_text(path, "".join(to_json(row) + "\n" for row in rows))
+    with changing() as changes:
+        changes.rows(path, rows)
 
 
 def write_json(path: AnyPath, value: Any) -> None:

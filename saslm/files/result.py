@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,11 +10,14 @@ from typing import Any
 
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath, read_text
+from saslm.files.guard import UPGRADE, Kind, Precious, check_replaceable, opening
 from saslm.files.json_text import parse_json
 from saslm.files.output import compact_json, replacing, to_json
+from saslm.files.private import entry_without_home, may_hold_home, without_home
 from saslm.version import VERSION
 
 FORMAT = 1
+KEY_COMMAND, MANIFEST_COMMAND, MANIFEST_FILE = "review make", "evaluate", "manifest.json"
 
 _PARTS = {"command": str, "signature": str, "settings": dict, "summary": dict, "items": list, "limits": list}
 
@@ -48,14 +52,51 @@ class Result:
             "summary": self.summary,
             "limits": self.limits,
         }
-        opening = to_json(head, indent=2).removesuffix("\n}") + ',\n  "items": [\n    '
+        start = to_json(without_home(head), indent=2).removesuffix("\n}") + ',\n  "items": [\n    '
         lines = b",\n    ".join(map(compact_json, self.items))
-        return b"".join([opening.encode("utf-8", "replace"), lines, b"\n  ]\n}\n"])
+        if may_hold_home(lines):
+            lines = b",\n    ".join(compact_json(entry_without_home(entry)) for entry in self.items)
+        return b"".join([start.encode("utf-8", "replace"), lines, b"\n  ]\n}\n"])
 
     def save(self, path: AnyPath) -> None:
+        """Write the result to a new path, or over another result. Any other file is refused."""
+        check_replaceable(path, Kind(RESULT.name, self._may_replace))
         data = self.to_bytes()
         with replacing(path) as draft:
             draft.write_bytes(data)
+
+    def _may_replace(self, path: Path) -> bool:
+        """A manifest may also replace a manifest, and a key the key of the same sheet."""
+        head = result_head(path)
+        is_alike = head and head["command"] == self.command
+        if is_alike and head["settings"].get("sheet") == self.settings.get("sheet"):
+            return True
+        return _is_plain_result(path)
+
+
+def result_head(path: Path) -> dict[str, Any]:
+    """A result file's parts, of which `items` may be left empty; or {} for any other file."""
+    if not re.match(rb'\{\s*"format"', opening(path)):
+        return {}
+    data = path.read_bytes()
+    head, found, _ = data.partition(b',\n  "items": [\n')
+    # The items can take seconds to parse, and are last in a file that nobody has rearranged.
+    is_as_written = found and b'\n  "limits": [' in head and data.endswith(b"\n  ]\n}\n")
+    stored = json.loads(head + b', "items": []}' if is_as_written else data)
+    is_result = stored.keys() == {"format", *_PARTS} and stored["format"] in range(1, FORMAT + 1)
+    return stored if is_result and all(isinstance(stored[part], _PARTS[part]) for part in _PARTS) else {}
+
+
+def _is_plain_result(path: Path) -> bool:
+    command = result_head(path).get("command")
+    if command == KEY_COMMAND:
+        raise Precious("the key of a review sheet")
+    if command == MANIFEST_COMMAND and path.resolve().name == MANIFEST_FILE:
+        raise Precious("the manifest of an evaluation")
+    return command is not None
+
+
+RESULT = Kind("a saslm result", _is_plain_result)
 
 
 def signature(**parts: object) -> str:
@@ -89,7 +130,7 @@ def check_format(stored: Mapping[str, Any], newest: int, path: AnyPath) -> None:
         raise InputError("it has no format number", "Give a file that saslm wrote.", path=path)
     if version > newest:
         cause = f"its format is {version}, newer than the {newest} that saslm {VERSION} reads"
-        raise InputError(cause, "Upgrade saslm.", path=path)
+        raise InputError(cause, UPGRADE, path=path)
 
 
 def read_result(path: AnyPath) -> Result:

@@ -5,16 +5,20 @@ Every row has `format`, `status`, the signature of its `run` and a `request_hash
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from saslm.errors import InputError
-from saslm.files.decode import AnyPath, read_bytes
+from saslm.files.decode import AnyPath
+from saslm.files.guard import KEEP_IT, LONGEST_ROW_BYTES, Kind, Precious, check_replaceable
 from saslm.files.json_text import parse_json
 from saslm.files.output import to_json, write_jsonl
+from saslm.files.private import without_home
 from saslm.files.result import check_format
 
 FORMAT = 1
+_OURS = ("run", "request_hash")
 START_AFRESH = "Choose another --out, or pass --restart to replace this file."
 
 
@@ -35,9 +39,10 @@ class Store:
         row = {**fields, "run": self.run, "request_hash": key, "format": FORMAT, **self._common}
         if self.path and not self._is_tidy:
             # Only now do failed rows and a torn line go: a run that never starts leaves the file alone.
-            write_jsonl(self.path, self.rows.values())
+            # The first row comes whole, so that the file can always be told from a user's.
+            write_jsonl(self.path, [*self.rows.values(), row])
             self._is_tidy = True
-        if self.path:
+        elif self.path:
             _append(self.path, (to_json(row) + "\n").encode("utf-8", "replace"))
         self.rows[key] = row
 
@@ -47,6 +52,44 @@ class Store:
         if self.path:
             write_jsonl(self.path, rows)
         return rows
+
+
+def _saved_rows(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each row with its line. A line that no store wrote is refused."""
+    with Path(path).open("rb") as file:
+        for number, data in enumerate(iter(partial(file.readline, LONGEST_ROW_BYTES), b""), 1):
+            line = data.decode("utf-8-sig", "replace")
+            if not line.strip():
+                continue
+            try:
+                row = parse_json(line)
+            except InputError:
+                # The kill came in the middle of this row.
+                if not line.endswith("\n") and line[:2] in ("{", '{"') and number > 1:
+                    return
+                row = None
+            if not (isinstance(row, dict) and all(isinstance(row.get(key), str) for key in _OURS)):
+                cause = "the file exists, and this is not a row that saslm saved"
+                raise InputError(cause, KEEP_IT, path=path, line=number)
+            check_format(row, FORMAT, path)
+            yield number, row
+
+
+def _holds_replies(path: Path, *, of_a_judge: bool) -> bool:
+    rows = [row for _, row in _saved_rows(path)]
+    return all(("verdict" in row and "prediction" not in row) == of_a_judge for row in rows)
+
+
+def _is_unrated(path: Path) -> bool:
+    for _, row in _saved_rows(path):
+        names = list(row)
+        if row.get("rating") is not None or set(names[names.index("format") :]) - {"format", "asked"}:
+            raise Precious("ratings or notes that were added to its rows")
+    return True
+
+
+PREDICTIONS = Kind("predictions that saslm saved", partial(_holds_replies, of_a_judge=False))
+JUDGE_REPLIES = Kind("a judge's replies that saslm saved", partial(_holds_replies, of_a_judge=True))
 
 
 def refuse_newer_row(row: Mapping[str, Any], path: AnyPath) -> None:
@@ -64,6 +107,8 @@ def open_store(path: AnyPath | None, run: str, *, restart: bool = False) -> Iter
     if Path(path).exists() and not Path(path).is_file():
         raise InputError("this is not an ordinary file", "Give --out a file's name.", path=path)
     with locked(path):
+        if restart:
+            check_replaceable(path, Kind("rows that saslm saved", _is_unrated))
         yield Store(path, run, {} if restart or not Path(path).exists() else _finished_rows(path, run))
 
 
@@ -88,25 +133,10 @@ def locked(path: AnyPath) -> Iterator[None]:
 
 def _finished_rows(path: AnyPath, run: str) -> dict[str, dict[str, Any]]:
     rows = {}
-    lines = read_bytes(path).decode("utf-8-sig", "replace").split("\n")
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            row = parse_json(line)
-        except InputError:
-            if number == len(lines) and line[:2] in ("{", '{"'):  # The kill came in the middle of this row.
-                break
-            row = None
-        if not (
-            isinstance(row, dict) and all(isinstance(row.get(key), str) for key in ("run", "request_hash"))
-        ):
-            cause = "the file exists, and this is not a row that saslm saved"
-            raise InputError(cause, START_AFRESH, path=path, line=number)
-        check_format(row, FORMAT, path)
+    for number, row in _saved_rows(path):
         if row.get("status") != "ok" or not isinstance(row.get("raw"), str):
             continue
-        if differences := _differences(row["run"], run):
+        if differences := _differences(without_home(row["run"]), run):
             cause = f"the file is from a different run ({differences})"
             raise InputError(cause, START_AFRESH, path=path, line=number)
         rows[row["request_hash"]] = row | {"run": run}
