@@ -3,22 +3,20 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from saslm.cloze.records import Entry, Summary
+from saslm.cloze.records import Entry, Summary, is_counted
 from saslm.cloze.rules import named_rule
 from saslm.cloze.summary import rule_differences
 from saslm.lm.model import opening_warning
 from saslm.stats.paired import ALPHA
 from saslm.stats.wording import counted, p_value, percent
 
-FEW_DOCUMENTS = 5
-
 FLAG_WARNINGS = {
     "blank": "a ___ blank marks the gap, so the context is the text before it and the rest is not read",
     "cut": "the context was longer than the model's window, and was cut from the left for all options alike",
     "rejoined": "a token spans the join, so all options were scored from before that token",
     "unrepresentable": (
-        "the tokenizer does not give the text back (unknown or changed letters), so the model did not see "
-        "what the item says; check --tokenizer and --model-scheme"
+        "the tokenizer does not give the text back (unknown or changed letters); check --tokenizer and "
+        "--model-scheme"
     ),
 }
 
@@ -46,7 +44,9 @@ def warnings_about(entries: Sequence[Entry], summary: Summary, settings: Mapping
     for flag, what in FLAG_WARNINGS.items():
         # A named set puts its gaps inside a word on purpose, and the user can do nothing about that.
         flagged = (
-            entry for entry in entries if entry.get(flag) and not (flag == "rejoined" and "set" in entry)
+            entry
+            for entry in entries
+            if entry.get(flag) and not entry.get("apart") and not (flag == "rejoined" and "set" in entry)
         )
         if ids := [str(entry["id"]) for entry in flagged]:
             named = ", ".join(ids[:3]) + (", …" if len(ids) > 3 else "")
@@ -61,7 +61,9 @@ def warnings_about(entries: Sequence[Entry], summary: Summary, settings: Mapping
     ):
         warnings.append(opening)
     if settings["dtype"] in ("bfloat16", "float16"):
-        warnings.append(f"{settings['dtype']} can move a score by up to a nat. Publish float32 figures.")
+        warnings.append(
+            f"These are the model's scores in {settings['dtype']}. float32 gives slightly other ones."
+        )
     return warnings
 
 
@@ -69,7 +71,7 @@ def _rules_disagree(entries: Sequence[Entry], summary: Summary) -> list[str]:
     """Within each task, with Bonferroni's correction for all the pairs of rules that were looked at."""
     tasks, found = summary["tasks"], []
     for task, group in tasks.items():
-        own = [entry for entry in entries if entry["task"] == task and not entry["saturated"]]
+        own = [entry for entry in entries if entry["task"] == task and is_counted(entry)]
         pairs = rule_differences(own) if len(tasks) > 1 else summary["rule_differences"]
         widest = min(pairs, key=lambda pair: pair["p"])
         if (p := widest["p"] * len(pairs) * len(tasks)) < ALPHA:
@@ -101,7 +103,7 @@ def limits_of(entries: Sequence[Entry], summary: Summary, settings: Mapping[str,
         )
     if famous := sum(entry.get("origin") == "famous-verse" for entry in entries):
         limits.append(f"{famous:,} of the items are famous verses, which are in most training data.")
-    by_pmi = [entry for entry in entries if entry["rule"] == "pmi" and not entry["saturated"]]
+    by_pmi = [entry for entry in entries if entry["rule"] == "pmi" and is_counted(entry)]
     if bare := sum(not (entry["context"] or entry.get("read_after")) for entry in by_pmi):
         limits.append(
             f"For {counted(bare, 'item')} with no context, `pmi` has nothing to measure and is `sum`."
@@ -109,12 +111,7 @@ def limits_of(entries: Sequence[Entry], summary: Summary, settings: Mapping[str,
     guesses = [group["baselines"] for group in summary["tasks"].values()]
     if any((own["commonest_answer"]["high"] or 0) < own["chance"]["value"] for own in guesses):
         limits.append("The answers are balanced, so guessers that count the other items fall below chance.")
-    documents = {entry["document"] for entry in entries if not entry["saturated"]}
+    documents = {entry["document"] for entry in entries if is_counted(entry)}
     if len(documents) == 1:
-        limits.append(
-            "The items name no two documents, so they count as independent. If they are related, the "
-            "intervals are too narrow."
-        )
-    elif documents and None not in documents and len(documents) < FEW_DOCUMENTS:
-        limits.append(f"With only {len(documents)} documents, the intervals themselves are rough.")
+        limits.append("The items name no two documents, so the intervals speak for more items like these.")
     return limits

@@ -4,22 +4,36 @@ from collections.abc import Mapping, Sequence
 
 from saslm.cloze.baselines import BASELINES
 from saslm.cloze.pairs import LEAST_PAIRED_SHARE
-from saslm.cloze.records import Group, Headline, Verdict
+from saslm.cloze.records import NO_PASSAGE, Entry, Group, Headline, Verdict
 from saslm.cloze.rules import Scoring
 from saslm.stats.paired import ALPHA, holm
 from saslm.stats.wording import counted, p_value, percent, points
 
-NO_RESULT = "Only saturated items were scored: there is no result."
+NO_RESULT = "No item could be counted: there is no result."
+APART = {NO_PASSAGE: "the blank comes first, so the model reads no passage before it"}
+# A stray unknown letter in a few items leaves the verdict standing.
+MOST_WITH_LETTERS_LOST = 0.1
+
+
+def why_no_verdict(entries: Sequence[Entry]) -> str | None:
+    """Why one task's items can give no verdict on this model, or None if they can."""
+    lost = sum(bool(entry.get("letters_lost")) for entry in entries)
+    if lost > MOST_WITH_LETTERS_LOST * len(entries):
+        return f"the tokenizer loses letters in {lost:,} of {counted(len(entries), 'item')}"
+    return None
 
 
 def headlines_of(
-    groups: Mapping[tuple[str, str | None], Group], scorings: Mapping[str, Scoring]
+    groups: Mapping[tuple[str, str | None], Group],
+    scorings: Mapping[str, Scoring],
+    withheld: Mapping[str, str | None],
 ) -> list[Headline]:
-    """For groups keyed by task and family, which share one correction."""
+    """A headline for each group, keyed by task and family. They share one correction."""
     found = [_untested(*key, group, scorings[key[0]].caveat) for key, group in groups.items()]
     for headline, p in zip(found, holm([headline["p_holm"] for headline in found]), strict=True):
         direction: Verdict = "beats" if headline["difference"]["difference"] > 0 else "worse"
-        headline["p_holm"], headline["verdict"] = p, direction if p < ALPHA else "not shown"
+        headline["p_holm"], headline["withheld"] = p, withheld[headline["task"]]
+        headline["verdict"] = direction if p < ALPHA and not headline["withheld"] else "not shown"
     return found
 
 
@@ -49,13 +63,24 @@ def _untested(task: str, family: str | None, group: Group, caveat: str) -> Headl
         "against_chance": against_chance,
         "p_holm": max(difference["p"], against_chance["p"] if difference["difference"] > 0 else 0.0),
         "verdict": "not shown",
+        "withheld": None,
         "caveat": caveat,
     }
 
 
-def verdict_in_words(tasks: Sequence[Headline]) -> str:
-    if not tasks:
-        return NO_RESULT
+def verdict_in_words(tasks: Sequence[Headline], apart: Mapping[str, int]) -> str:
+    """What was not checked, and then the verdicts on the rest."""
+    sentences = [
+        f"{counted(count, 'item')} counted apart: {APART.get(reason, reason)}."
+        for reason, count in apart.items()
+    ]
+    sentences += [f"No verdict on {task['task']}: {task['withheld']}." for task in tasks if task["withheld"]]
+    if tested := [task for task in tasks if not task["withheld"]]:
+        sentences.append(_of_tasks(tested))
+    return " ".join(sentences if tasks else [*sentences, NO_RESULT])
+
+
+def _of_tasks(tasks: Sequence[Headline]) -> str:
     if len(tasks) == 1:
         return f"{_of_one_task(tasks[0])} {tasks[0]['caveat']}".rstrip()
     won, lost, undecided = (

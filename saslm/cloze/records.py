@@ -8,6 +8,7 @@ from saslm.stats.paired import StoredDifference
 Verdict = Literal["beats", "not shown", "worse"]
 
 FLAGS = ("blank", "cut", "rejoined", "unrepresentable")
+NO_PASSAGE = "no passage"  # why an item is counted apart: its blank comes first, so the model read nothing
 
 
 class Derived(TypedDict):
@@ -43,6 +44,8 @@ class Entry(Derived):
     cut: bool
     rejoined: bool
     unrepresentable: bool
+    letters_lost: NotRequired[bool]  # the tokenizer drops some of its letters, or makes them unknown
+    apart: NotRequired[str | None]  # why it is in no figure
     read_after: NotRequired[str]  # the text after the blank, where a masked model read it
     reason: NotRequired[Any]
     origin: NotRequired[Any]
@@ -77,6 +80,7 @@ class Headline(TypedDict):
     against_chance: StoredDifference
     p_holm: float
     verdict: Verdict
+    withheld: str | None  # why no verdict is given, whatever the test says
     caveat: str
 
 
@@ -136,6 +140,12 @@ class Summary(TypedDict):
     families: dict[str, Group]
     term_pairs: list[TermPair]
     saturated: Saturated | None
+    apart: dict[str, int]  # by reason
     rule_differences: list[RuleDifference]
     flagged: dict[str, int]
     warnings: NotRequired[list[str]]
+
+
+def is_counted(entry: Entry) -> bool:
+    """Whether the item is in the figures."""
+    return not entry["saturated"] and not entry.get("apart")

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache, partial
 from typing import Any, cast
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 from saslm.cloze.baselines import Cheats, blind_credits
 from saslm.cloze.caveats import limits_of, warnings_about
 from saslm.cloze.items import in_model_scheme
 from saslm.cloze.pairs import find_pairs, passage_of
-from saslm.cloze.records import Entry
+from saslm.cloze.records import NO_PASSAGE, Entry, is_counted
 from saslm.cloze.rules import (
     ScoringOf,
     best_options,
@@ -33,7 +33,7 @@ from saslm.progress import Progress, no_progress
 
 # Of what `describe` gives, these tell one model from another and have no bearing on its tokens.
 _NOT_OF_TOKENS = ("model", "revision", "model_hash")
-_OPTIONAL = ("baseline_scores", "read_after")
+_OPTIONAL = ("baseline_scores", "read_after", "letters_lost", "apart")
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class Encoded:
     shown: ChoiceItem
     given: Choice
     null: Choice
+    text: str
     represented: bool
 
 
@@ -86,20 +87,21 @@ def score_items(
     items, encoded = _scorable(items, encodings[key], unscorable)
     settings["items_hash"] = items_digest(items)
     logprobs = map_sharded(partial(_logprobs, model, batch_size=batch_size, progress=progress), encoded)
+    changed = [code.text for code in encoded if not code.represented]
+    lost = {sign for sign in model.tokenizer.lacking_characters(changed) if category(sign)[0] in "LM"}
     entries = []
     for item, code, found in zip(items, encoded, logprobs, strict=True):
         own_rule = rule or named_rule(item.other_fields.get("rule")) or scorings[item.task].rule
         entry = _entry(item, code, own_rule, item.after if model.kind == "masked" else "", *found)
-        entry["baselines"] = {} if item.saturated else cheats.credits(code.shown, own_rule)
+        entry["baselines"] = cheats.credits(code.shown, own_rule) if is_counted(entry) else {}
+        if not code.represented and not lost.isdisjoint(code.text):
+            entry["letters_lost"] = True
         entries.append(entry)
-    by_pairs = [n for n, item in enumerate(items) if scorings[item.task].pairs and not item.saturated]
+    by_pairs = [n for n, entry in enumerate(entries) if scorings[entry["task"]].pairs and is_counted(entry)]
     _add_pair_cheats([entries[n] for n in by_pairs], [encoded[n].shown for n in by_pairs], cheats)
     settings["scoring"] = {task: asdict(scoring) for task, scoring in scorings.items()}
     settings["ngram"] = cheats.ngram and cheats.ngram.describe()
     result = score_result(items, entries, settings)
-    changed = [
-        " ".join([code.shown.context, *code.shown.options]) for code in encoded if not code.represented
-    ]
     result.summary["warnings"] += filter(None, [lacking_warning(model.tokenizer, changed)])
     return result
 
@@ -109,7 +111,7 @@ def score_result(
 ) -> Result:
     """The result that these items and their entries give, with no model. They may be part of a larger one."""
     entries = [cast(Entry, {"rule": settings.get("rule"), **entry}) for entry in scored]
-    counted = [index for index, item in enumerate(items) if not item.saturated]
+    counted = [index for index, entry in enumerate(entries) if is_counted(entry)]
     blind = blind_credits([items[index] for index in counted])
     for place, index in enumerate(counted):
         entry = entries[index]
@@ -121,8 +123,7 @@ def score_result(
     summary = summarise(entries, scorings_of(cast(Settings, settings), entries, plain_scoring))
     sets = sorted({_set_name(item.other_fields["set"]) for item in items if item.other_fields.get("set")})
     settings = {**settings, "rule": summary["rule"], "sets": sets}
-    of_items = dict.fromkeys(warning for item in items for warning in item.warnings)
-    summary["warnings"] = [*of_items, *warnings_about(entries, summary, settings)]
+    summary["warnings"] = warnings_about(entries, summary, settings)
     return Result(
         "score",
         _signature(entries, settings),
@@ -134,7 +135,7 @@ def score_result(
 
 
 def _signature(entries: Sequence[Entry], settings: Mapping[str, Any]) -> str:
-    rules = [entry["rule"] for entry in entries if not entry["saturated"]]
+    rules = [entry["rule"] for entry in entries if is_counted(entry)]
     null_context, ngram, method = settings["null_context"], settings.get("ngram"), settings.get("method")
     afters = [entry.get("read_after") for entry in entries]
     return signature(
@@ -197,9 +198,8 @@ def _encode(
             null = encode_null(continuations)
         except InputError as error:
             return item.error(error.cause, error.remedy)
-        return Encoded(
-            shown, given, null, model.tokenizer.represents(" ".join([shown.context, *shown.options]))
-        )
+        text = " ".join([shown.context, *shown.options])
+        return Encoded(shown, given, null, text, model.tokenizer.represents(text))
 
     return list(map(encode, items))
 
@@ -268,6 +268,7 @@ def _entry(
         "cut": code.given.cut,
         "rejoined": code.given.rejoined,
         "unrepresentable": not code.represented,
+        **({"apart": NO_PASSAGE} if item.blank and not item.context and not after else {}),
     }
     others = {"item_rule" if key == "rule" else key: value for key, value in item.other_fields.items()}
     return cast(

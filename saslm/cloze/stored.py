@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict, cast
 
-from saslm.cloze.records import FLAGS, Derived, Entry, StoredScoring, Summary
+from saslm.cloze.records import FLAGS, NO_PASSAGE, Derived, Entry, StoredScoring, Summary, is_counted
 from saslm.cloze.rules import (
     DEFAULT_RULE,
     RULES,
@@ -77,7 +77,7 @@ def read_scores(result: Result, scoring_of: ScoringOf) -> Scores:
     settings, entries = read_entries(result)
     summary = summarise(entries, scorings_of(settings, entries, scoring_of))
     stated = _stated_accuracy(result.summary)
-    bare = stated is None or any(len(entry["baselines"]) < 2 and not entry["saturated"] for entry in entries)
+    bare = stated is None or any(len(entry["baselines"]) < 2 and is_counted(entry) for entry in entries)
     counted = {
         (task, rule): (found["n"], round(found["value"], 5))
         for task, group in summary["tasks"].items()
@@ -174,6 +174,7 @@ def _entry(stored: Mapping[str, Any], rule: str) -> Entry:
         **stored,
         **flags,
         **derived(logprob, null, sizes, gold, has_context=has_context, saturated=flags["saturated"]),
+        "apart": NO_PASSAGE if stored.get("apart") == NO_PASSAGE else None,
         "task": stored.get("task") or "cloze",
         "family": stored.get("family"),
         "document": None if document is None else str(document),

@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from saslm.cloze.baselines import BASELINES, homes_of
 from saslm.cloze.collocations import previous_words_scores
-from saslm.cloze.headlines import headlines_of, verdict_in_words
+from saslm.cloze.headlines import headlines_of, verdict_in_words, why_no_verdict
 from saslm.cloze.pairs import Pairs, find_pairs, passage_of
-from saslm.cloze.records import FLAGS, Entry, Group, RuleDifference, Saturated, Summary, TermPair
+from saslm.cloze.records import FLAGS, Entry, Group, RuleDifference, Saturated, Summary, TermPair, is_counted
 from saslm.cloze.rules import RULES, Scoring
 from saslm.stats.intervals import StoredEstimate, mean, proportion
 from saslm.stats.paired import ALPHA, StoredDifference, holm, paired_proportions
@@ -32,8 +32,9 @@ class _Counted:
 
 
 def summarise(entries: Sequence[Entry], scorings: Mapping[str, Scoring]) -> Summary:
-    """Saturated items stand apart: they are in no total, and `total` is None if there are no others."""
-    unsaturated = [entry for entry in entries if not entry["saturated"]]
+    """The figures of the counted entries. `total` is None if every item is saturated or counted apart."""
+    unsaturated = list(filter(is_counted, entries))
+    apart = dict(Counter(reason for entry in entries if (reason := entry.get("apart"))))
     saturated = [entry for entry in entries if entry["saturated"]]
     of_task = {
         task: _with_guesses(own, scorings[task])
@@ -56,19 +57,21 @@ def summarise(entries: Sequence[Entry], scorings: Mapping[str, Scoring]) -> Summ
     within: dict[tuple[str, str | None], Group] = {
         (task, name): group for task, own in of_task.items() for name, group in by_family(own).items()
     }
-    of_tasks = headlines_of({(task, None): group for task, group in tasks.items()}, scorings)
+    withheld = {task: why_no_verdict([one.entry for one in own]) for task, own in of_task.items()}
+    of_tasks = headlines_of({(task, None): group for task, group in tasks.items()}, scorings, withheld)
     total = figures(counted) if counted else None
     return {
         "rule": commonest_rule(unsaturated or entries),
         "n": len(counted),
         "accuracy": total["own_accuracy"]["value"] if total else None,
-        "verdict": verdict_in_words(of_tasks),
-        "headlines": [*of_tasks, *headlines_of(within, scorings)],
+        "verdict": verdict_in_words(of_tasks, apart),
+        "headlines": [*of_tasks, *headlines_of(within, scorings, withheld)],
         "total": total,
         "tasks": tasks,
         "families": by_family(counted),
         "term_pairs": _term_pairs(counted),
         "saturated": _saturated(saturated) if saturated else None,
+        "apart": apart,
         "rule_differences": rule_differences(unsaturated) if counted else [],
         "flagged": {flag: sum(bool(entry.get(flag)) for entry in entries) for flag in FLAGS},
     }

@@ -10,7 +10,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 from unicodedata import normalize
 
 from saslm.cloze.pairs import Passage, passage_of
-from saslm.cloze.records import Entry
+from saslm.cloze.records import Entry, is_counted
 from saslm.cloze.rules import RULES, named_rule
 from saslm.cloze.stored import read_entries, scorings_of, signed
 from saslm.errors import InputError
@@ -148,7 +148,11 @@ def has_blocks(result: Result) -> bool:
 def _score_run(result: Result, source: str, rule: str | None) -> Run:
     settings, entries = read_entries(result, rule)
     scorings = scorings_of(settings, entries, scoring_of)
-    counted = [entry for entry in entries if not entry["saturated"]]
+    counted = [entry for entry in entries if is_counted(entry)]
+    if not counted:
+        raise InputError(
+            "no item of this result is counted (all are saturated or apart)", "Score other items."
+        )
     conditions = {
         "dtype": settings.get("dtype") or signed(result, "dtype"),
         "version": signed(result, "version"),
@@ -159,7 +163,7 @@ def _score_run(result: Result, source: str, rule: str | None) -> Run:
     has_one_rule = not rule and len({entry["rule"] for entry in counted}) == 1
     questions = {id(entry): _question(stored) for entry, stored in zip(entries, result.items, strict=True)}
     items_hash, tasks = _items_hash(result), {}
-    for name, own in grouped(counted or entries, lambda entry: entry["task"]).items():
+    for name, own in grouped(counted, lambda entry: entry["task"]).items():
         used = sorted({entry["rule"] for entry in own})
         null = (settings.get("null_context") or signed(result, "null")) if "pmi" in used else None
         rules = {"rule": " and ".join(used), "null context": null, **(stated if has_one_rule else {})}
@@ -174,8 +178,9 @@ def _score_run(result: Result, source: str, rule: str | None) -> Run:
             add_item(task, entry["id"], scored)
     warnings = []
     if len(counted) < len(entries):
-        fate = "are left out" if counted else "are all that there is, so this is not a result"
-        warnings.append(f"the saturated items (a sentence against its shuffle) {fate}.")
+        warnings.append(
+            "the items that are saturated (a sentence against its shuffle) or apart are left out."
+        )
     return Run(settings.get("model") or "", source, "score", tasks, warnings)
 
 

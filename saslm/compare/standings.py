@@ -71,12 +71,16 @@ def _likelihood(result: Result, summary: Summary) -> Iterator[Standing]:
                 measure=headline["measure"],
                 estimate=headline["estimate"],
                 cheats=_cheats(headline, summary),
-                verdict=headline["verdict"],
-                caveat=headline["caveat"],
+                verdict=None if headline["withheld"] else headline["verdict"],
+                caveat=_with_reason(headline["withheld"], headline["caveat"]),
                 family=headline["family"],
                 label=headline["measure"].replace("_", " "),
                 test=_test(result.items, headline["task"]),
             )
+
+
+def _with_reason(withheld: str | None, caveat: str) -> str:
+    return f"No verdict: {withheld}. {caveat}".strip() if withheld else caveat
 
 
 def _cheats(headline: Headline, summary: Summary) -> dict[str, float]:

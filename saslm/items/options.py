@@ -8,13 +8,18 @@ from string import ascii_lowercase
 from typing import Any
 from unicodedata import normalize
 
+import regex
+
 from saslm.errors import InputError
 from saslm.files.fields import as_list, is_blank, list_separator, plain_name
 from saslm.text.display import one_line
 
 MAX_OPTIONS = 1000
 
-_FROM_ZERO = "An index counts from 0. If yours counts from 1, name its field with --field answer_number=NAME."
+_FROM_ZERO = (
+    "An index counts from 0, as 'correct_option' does. If yours counts from 1, call its field "
+    "'answer_number', or give --field answer_number=NAME."
+)
 _COLUMNS = {
     "options": re.compile(r"(?:option|choice|ending|opt|solution|mcanswer)(\d{1,3}|[a-z])|([a-h])"),
     "distractors": re.compile(r"(?:distractor|wrong|incorrect|foil)(\d{1,3}|[a-z])"),
@@ -68,6 +73,12 @@ def are_one_sentence(options: Sequence[str]) -> bool:
     return all(max((first - words).total(), (words - first).total()) <= most_changed for words in others)
 
 
+def are_shuffles(options: Sequence[str]) -> bool:
+    """Whether the options are the same words in other orders, whatever their case and punctuation."""
+    words = {tuple(sorted(regex.findall(r"[\p{L}\p{M}\p{N}]+", option.casefold()))) for option in options}
+    return len(words) == 1
+
+
 def stated_index(fields: Mapping[str, Any], options: Sequence[str]) -> int | None:
     """The row's `correct_option`, if it has one. An `answer` that spells another option is an error."""
     if is_blank(fields.get("correct_option")):
@@ -80,12 +91,21 @@ def stated_index(fields: Mapping[str, Any], options: Sequence[str]) -> int | Non
 
 
 def bare_index(fields: Mapping[str, Any], options: Sequence[str]) -> int | None:
-    """The index that names the right option, where nothing else in the row shows how it counts."""
-    answer, index = fields.get("answer"), fields.get("correct_option")
-    if not is_blank(answer) and (not is_blank(index) or str(answer).strip() in map(str.strip, options)):
+    """The number under `answer`, where nothing else in the row shows whether it counts from 0 or from 1."""
+    text = str(fields.get("answer")).strip().removesuffix(".0")
+    if not is_blank(fields.get("correct_option")) or text in map(str.strip, options):
         return None
-    text = str(answer if is_blank(index) else index).strip().removesuffix(".0")
     return int(text) if re.fullmatch("[0-9]{1,4}", text) else None
+
+
+def check_counts_from_zero(numbers: Sequence[int]) -> None:
+    """Refuse a file's bare numbers unless a 0 among them shows that they count from 0."""
+    if numbers and 0 not in numbers:
+        raise InputError(
+            "the numbers under 'answer' could count from 0 or from 1, since none is 0",
+            "Call that field 'correct_option' if they count from 0, or 'answer_number' if they count from 1 "
+            "(or give --field correct_option=NAME or --field answer_number=NAME).",
+        )
 
 
 def as_option(value: Any) -> str:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 from unicodedata import normalize
 
 from saslm.errors import InputError
@@ -23,17 +23,24 @@ from saslm.items.fields import (
     with_choice_names,
 )
 from saslm.items.item import ChoiceItem, Item
-from saslm.items.options import answer_index, are_one_sentence, as_option, bare_index, listed, stated_index
+from saslm.items.options import (
+    answer_index,
+    are_one_sentence,
+    are_shuffles,
+    as_option,
+    bare_index,
+    check_counts_from_zero,
+    listed,
+    stated_index,
+)
 from saslm.text.display import one_line
 
 MAX_INPUT_CHARS = 100_000
 MAX_TEXT_CHARS = 1_000_000
 
 CHOICE_TASK = "cloze"  # of a row with options that names no task
-# What rows in the layout of SASLM-Eval leave unsaid, by their `task`.
-UNSAID = {"style": {"kind": "shuffle", "context": ""}}
+STYLE_TASK = "style"  # In the layout of SASLM-Eval, its rows give neither a context nor a kind.
 
-AnyItem = TypeVar("AnyItem", Item, ChoiceItem)
 # From the task that a row names, if any, to the task's own name. It raises `InputError` for an unknown one.
 TaskNamer = Callable[[str | None, Fields], str]
 
@@ -71,12 +78,17 @@ def to_items(
     skipped: list[InputError] | None = None,
 ) -> list[Item]:
     """Named rows as questions to ask or to grade. `scheme` stands for rows that name none."""
-    items, indexes = [], []
+    items, numbered = [], []
     for row in rows:
         with row.placing_errors(skipped):
-            items.append(item := _item(row, task_name, scheme))
-            indexes.append(bare_index(row.fields, item.options) if item.options else None)
-    return _with_doubt_of_counting(items, indexes, rows)
+            item = _item(row, task_name, scheme)
+            if item.options and (index := bare_index(row.fields, item.options)) is not None:
+                numbered.append((row, index))
+                # A few of these rows, saved as predictions, might no longer show how they count.
+                item = replace(item, row={**item.row, "correct_option": index})
+            items.append(item)
+    _check_counting(numbered)
+    return items
 
 
 def read_choices(
@@ -85,34 +97,22 @@ def read_choices(
     """Items whose options can be ranked by likelihood. A row's task is only a label here."""
     rows = read_named_rows(source, fields=fields, wanted=_RANKED)
     items: dict[str, ChoiceItem] = {}
-    indexes = []
+    numbered = []
     for row in rows:
         with row.placing_errors():
             item = _choice_item(row, scheme)
             if (first := items.setdefault(str(item.id), item)) is not item:
                 raise InputError(f"the id {item.id!r} is used on line {first.line} too", "Give each its own.")
-            indexes.append(bare_index(row.fields, item.options) if listed(row.fields, "options") else None)
-    return _with_doubt_of_counting(list(items.values()), indexes, rows)
+            if listed(row.fields, "options") and (index := bare_index(row.fields, item.options)) is not None:
+                numbered.append((row, index))
+    _check_counting(numbered)
+    return list(items.values())
 
 
-def _with_doubt_of_counting(
-    items: list[AnyItem], indexes: Sequence[int | None], rows: Sequence[Row]
-) -> list[AnyItem]:
-    """The first item gets a warning if the file's indexes may count from 1."""
-    given = [index for index in indexes if index is not None]
-    if len(given) < 2 or 0 in given or any(_counts_from_one(row) for row in rows):
-        return items
-    warning = (
-        f"none of the {len(given):,} answers in {items[0].path} has the index 0. They were read as counting "
-        "from 0; if they count from 1, every one is off by one. Name their field with "
-        "--field answer_number=NAME, or give the right option's text."
-    )
-    items[0] = replace(items[0], warnings=(warning,))
-    return items
-
-
-def _counts_from_one(row: Row) -> bool:
-    return any(name in row.fields for name in ("answer_number", *CHOICE_FIELDS["answer_number"]))
+def _check_counting(numbered: Sequence[tuple[Row, int]]) -> None:
+    if numbered:
+        with numbered[0][0].placing_errors():
+            check_counts_from_zero([index for _, index in numbered])
 
 
 def _item(row: Row, task_name: TaskNamer, scheme: str | None) -> Item:
@@ -141,11 +141,10 @@ def _item(row: Row, task_name: TaskNamer, scheme: str | None) -> Item:
 def _choice_item(row: Row, scheme: str | None) -> ChoiceItem:
     task = (_label(row.fields, "task") or CHOICE_TASK).lower()
     named = with_choice_names(row.fields)
-    unsaid = UNSAID.get(task, {})
     written, gold = _options_and_gold(named)
-    context, after = _around_the_gap(named, written, unsaid.get("context"))
+    context, after = _around_the_gap(named, written, "" if task == STYLE_TASK else None)
     delimiter = _delimiter(named, "" if after is not None and context else " ", row.from_sheet)
-    kind = _label(named, "kind") or unsaid.get("kind")
+    kind = _label(named, "kind") or ("shuffle" if task == STYLE_TASK and are_shuffles(written) else None)
     return ChoiceItem(
         id=row_id(row),
         context=context.rstrip(),

@@ -27,13 +27,19 @@ def said(item):
 @pytest.mark.parametrize(
     "row",
     [
-        {"prefix": "It is the", "choices": ROW["options"], "gold": 1},
+        {"prefix": "It is the", "choices": ROW["options"], "gold_index": 1},
         {"Prompt": "It is the ", "Choices": "Māyā | Jiva | Atman", "Label": "B"},
         {"passage": "It is the ___ that evolves.", "distractors": ["Māyā", "Atman"], "answer": "Jiva"},
         {"context": "It is the", "options": [" Māyā", " Jiva", " Atman"], "answer": " Jiva"},
-        {"context": "It is the ", "options": [" Māyā", " Jiva", " Atman"], "label": "1"},
+        {"context": "It is the ", "options": [" Māyā", " Jiva", " Atman"], "answer_idx": "1"},
         {"question": "It is the", "A": "Māyā", "B": "Jiva", "C": "Atman", "D": "", "answer": "b"},
-        {"context": "It is the", "option_2": "Jiva", "option_1": "Māyā", "option_10": "Atman", "gold": 1.0},
+        {
+            "context": "It is the",
+            "option_2": "Jiva",
+            "option_1": "Māyā",
+            "option_10": "Atman",
+            "gold_idx": 1.0,
+        },
         {**ROW, "options": [normalize("NFD", option) for option in ROW["options"]]},
         {**ROW, "options": "['Māyā', 'Jiva', 'Atman']"},
         {**ROW, "answer": "something else", "correct_option": 1},

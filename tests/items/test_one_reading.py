@@ -69,15 +69,6 @@ def test_unknown_fields_pass_through():
     assert read_choice_items([{"context": "On the", **CHOICE, **own}])[0].other_fields == own
 
 
-def test_indexes_that_may_count_from_one_get_a_warning():
-    rows = [{"context": "On the", "options": ["a1", "a2", "a3"], "key": key} for key in (1, 2, 2)]
-    for read in (read_items, read_choice_items):
-        assert "off by one" in read(rows, fields={"answer": "key"})[0].warnings[0]
-        assert not read([*rows, {**rows[0], "key": 0}], fields={"answer": "key"})[0].warnings
-    items = read_choice_items(rows, fields={"answer_number": "key"})
-    assert [(item.gold, item.warnings) for item in items] == [(0, ()), (1, ()), (1, ())]
-
-
 @pytest.mark.parametrize(
     "cell",
     ["['rāma' 'iti']", "['rāma'\n 'iti']", "('rāma', 'iti')", '["rāma","iti"]', "[rāma, iti]", "rāma / iti"],

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from saslm.cloze.baselines import BASELINES
 from saslm.cloze.caveats import FLAG_WARNINGS
-from saslm.cloze.records import Entry, Group, Headline, Summary, TermPair
+from saslm.cloze.records import Entry, Group, Headline, Summary, TermPair, is_counted
 from saslm.cloze.rules import RULES
 from saslm.cloze.stored import Scores, read_scores
 from saslm.files.result import Result
@@ -32,7 +32,9 @@ def part(result: Result, *, misses: bool = False) -> Part:
     """With `misses`, the terminal lists each of them first."""
     scores = read_scores(result, scoring_of)
     summary = scores.summary
-    missed = [entry for entry in scores.entries if entry["credit"][entry["rule"]] < 1]
+    missed = [
+        entry for entry in scores.entries if entry["credit"][entry["rule"]] < 1 and not entry.get("apart")
+    ]
     blocks: list[Block] = [Listing(_miss_lines(entry)) for entry in missed] if misses else []
     blocks.append(Note(summary["verdict"]))
     if summary["tasks"]:
@@ -43,7 +45,7 @@ def part(result: Result, *, misses: bool = False) -> Part:
     blocks += confusions(
         (entry["family"] or entry["task"], entry["answer"], _picks(entry))
         for entry in scores.entries
-        if not entry["saturated"]
+        if is_counted(entry)
     )
     blocks += [_rules(summary)] if summary["tasks"] else []
     headers, fields = ["", "option", *RULES], ["id", "document", "context", "note"]
@@ -61,7 +63,7 @@ def _warnings(scores: Scores) -> list[str]:
 
 def _finding(scores: Scores) -> str:
     tasks = [headline for headline in scores.summary["headlines"] if headline["family"] is None]
-    if len(tasks) != 1:
+    if len(tasks) != 1 or scores.summary["apart"] or tasks[0]["withheld"]:
         return scores.summary["verdict"].replace("The model", scores.model, 1)
     (headline,) = tasks
     did = "has a pair score of" if headline["measure"] == "pair_score" else "picks the right option in"
