@@ -16,9 +16,10 @@ from saslm.contamination.contamination import contamination as search_for_items
 from saslm.data.arguments import taking_names
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
-from saslm.files.output import check_outputs
+from saslm.files.guard import check_outputs
 from saslm.files.result import Result
 from saslm.files.rows import RowSource
+from saslm.files.store import PREDICTIONS
 from saslm.lm import load
 from saslm.lm.model import LanguageModel
 from saslm.lm.spec import ModelSpec
@@ -174,7 +175,7 @@ def predict(
         batch_size=batch_size,
     )
     pool = predicting.checked_items(items, asking)
-    check_outputs([out], {item.path for item in pool})
+    check_outputs([(out, PREDICTIONS)], {item.path for item in pool})
     ready = _ready(model, tokenizer, start_token, window, add_start_token)
     return predicting.predict(ready, pool or None, out, asking, limit=limit, progress=progress)
 

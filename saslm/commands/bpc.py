@@ -1,6 +1,6 @@
 """`saslm bpc`"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -11,17 +11,18 @@ import click
 
 from saslm.commands.model_options import batch_size_option, load_for_command, loading_options
 from saslm.commands.options import field_option, json_option, limit_option, scheme_option, seed_option
+from saslm.commands.outputs import Output
 from saslm.commands.terminal import finish, note, progress
 from saslm.data.resolve import resolve
 from saslm.errors import InputError
 from saslm.files.bundled import FIXTURES
 from saslm.files.corpus import Document, read_documents
-from saslm.files.output import check_outputs
+from saslm.files.guard import ROWS, Target
 from saslm.files.result import Result
 from saslm.lm.factory import is_factory
 from saslm.lm.shards import is_first_rank
 from saslm.lm.spec import ModelSpec
-from saslm.report.bpc_plot import check_plot_path, save_bpc_plot
+from saslm.report.bpc_plot import PLOT, check_plot_path, save_bpc_plot
 from saslm.report.views.bpc import part
 
 DEMO_VERSES = [FIXTURES / "text" / "demo.jsonl"]
@@ -39,6 +40,13 @@ USED_FOR = {
 }
 
 _count = partial(click.option, type=click.IntRange(min=1), metavar="N")
+
+
+def _held_out_text(folder: str, given: Mapping[str, Any]) -> list[Target]:
+    """The twins' own folders are checked once their names and their split are known."""
+    from saslm.twins.folder import HELD_OUT_FILE
+
+    return [(Path(folder, HELD_OUT_FILE), ROWS)] if Path(folder).is_dir() else []
 
 
 @click.command("bpc")
@@ -71,12 +79,14 @@ _count = partial(click.option, type=click.IntRange(min=1), metavar="N")
 @click.option(
     "--held-out", type=float, metavar="SHARE", help="The share to measure twins on.  [default: 0.1]"
 )
-@click.option("--save", metavar="DIR", help="Keep the twins here as checkpoints.")
+@click.option(
+    "--save", type=Output(_held_out_text), metavar="DIR", help="Keep the twins here as checkpoints."
+)
 @click.option("--loss", type=float, multiple=True, metavar="NATS", help="A log's mean loss per token.")
 @_count("--tokens", multiple=True, help="The tokens that the loss is over.")
 @_count("--chars", multiple=True, help="The characters of that text.")
 @_count("--bytes", "text_bytes", help="Its UTF-8 bytes, for bits per byte.")
-@click.option("--plot", metavar="FILE", help="Draw the result (.png, .svg or .pdf).")
+@click.option("--plot", type=Output(PLOT), metavar="FILE", help="Draw the result (.png, .svg or .pdf).")
 @json_option
 @click.option(
     "--model-scheme",
@@ -106,7 +116,6 @@ def command(plot: str | None, json_path: str | None, **given: Any) -> None:
     _refuse_stray_flags(use)
     if plot:
         check_plot_path(plot)
-    check_outputs([json_path, plot], [*given["texts"], *given["train_corpus"], *_model_files(given)])
     result = {LOG: _from_log, MODELS: _from_models, TWINS: _from_twins}[use](given)
     if plot and is_first_rank():
         save_bpc_plot(result, plot)
@@ -129,12 +138,6 @@ def _refuse_stray_flags(use: str) -> None:
         if option.name in stray and value and value not in (option.default, "cpu"):
             flag = option.opts[0] if isinstance(option, click.Option) else "TEXT"
             raise click.UsageError(f"{flag} does not go with {use}.")
-
-
-def _model_files(given: dict[str, Any]) -> list[Path]:
-    """A result may be written beside a model's files, but not over one."""
-    names = (*given["checkpoints"], *given["tokenizers"])
-    return [file for name in names for file in ModelSpec(name, **given["loading"]).files()]
 
 
 def _from_log(given: dict[str, Any]) -> Result:

@@ -1,14 +1,16 @@
 """`saslm build TASK`: one subcommand for each task that has a builder."""
 
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 import click
 
 from saslm.commands.options import TEXT, limit_option, scheme_option, seed_option
+from saslm.commands.outputs import Output, guarded
 from saslm.commands.terminal import paragraph, progress, say, show, write_out
-from saslm.files.card import card_path, training_path, training_text_path
-from saslm.files.output import check_outputs, to_json
+from saslm.files.card import item_targets
+from saslm.files.guard import Target
+from saslm.files.output import to_json
 from saslm.report.views.build import part
 from saslm.tasks.build import build_items
 from saslm.tasks.registry import all_tasks, find_task
@@ -25,6 +27,12 @@ class Builders(click.Group):
 
 
 def _build_command(task: str, builder: Builder) -> click.Command:
+    def files(out: str, given: Mapping[str, Any]) -> list[Target]:
+        is_split = given["held_out"] < 1
+        return item_targets(
+            out, has_list=is_split, has_text=is_split and getattr(builder, "writes_training_text", False)
+        )
+
     @click.command(task, help=builder.help)
     @click.argument(
         "inputs",
@@ -35,6 +43,7 @@ def _build_command(task: str, builder: Builder) -> click.Command:
     )
     @click.option(
         "--out",
+        type=Output(files),
         required=True,
         metavar="FILE",
         help="Write the items here, and their data card beside them (- for the items on standard output).",
@@ -51,11 +60,6 @@ def _build_command(task: str, builder: Builder) -> click.Command:
     @seed_option
     @scheme_option
     def build(inputs: tuple[str, ...], out: str, **options: Any) -> None:
-        if out != "-":
-            named_files = [value for value in options.values() if isinstance(value, Path)]
-            check_outputs([out], [*inputs, *named_files])
-            beside = [card_path(out), training_path(out), training_text_path(out)]
-            check_outputs(beside, [*inputs, *named_files])
         with progress(f"Building {task} items") as report:
             made = build_items(task, inputs, progress=report, **options)
         if out == "-":
@@ -68,7 +72,7 @@ def _build_command(task: str, builder: Builder) -> click.Command:
             say(f"\nSignature: {made.card.signature}")
 
     build.params[2:2] = builder.options
-    return build
+    return guarded(build)
 
 
 @click.group("build", cls=Builders, subcommand_metavar="TASK INPUT... --out FILE")

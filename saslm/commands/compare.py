@@ -9,7 +9,8 @@ from saslm.commands.options import json_option
 from saslm.commands.terminal import finish, paragraph, say
 from saslm.compare.compare import compare, compare_groups
 from saslm.errors import InputError
-from saslm.files.output import check_outputs
+from saslm.files.guard import check_outputs
+from saslm.files.result import RESULT
 from saslm.report.views.compare import part
 
 
@@ -65,7 +66,7 @@ def command(
     if bool(results) == bool(groups):
         raise click.UsageError("Name two or more results, or two or more groups with --group, but not both.")
     recipes = _recipes(groups)
-    check_outputs([json_path], [*results, *(file for files in recipes.values() for file in files)])
+    check_outputs([(json_path, RESULT)], [file for files in recipes.values() for file in files])
     if recipes:
         result = compare_groups(recipes, rule=rule, measure=measure)
     else:

@@ -6,13 +6,15 @@ from typing import get_args
 import click
 
 from saslm.commands.options import json_option, train_corpus_option
+from saslm.commands.outputs import Output
 from saslm.commands.terminal import note, show, write_out
 from saslm.data.catalogue import find_set
 from saslm.data.listing import list_sets
 from saslm.data.named import Use
-from saslm.data.resolve import set_file
+from saslm.data.resolve import saved_set, set_file
 from saslm.errors import InputError
-from saslm.files.output import check_outputs, write_text
+from saslm.files.guard import ROWS, check_replaceable
+from saslm.files.output import write_text
 from saslm.report.views import data
 from saslm.stats.wording import counted
 
@@ -26,7 +28,6 @@ def command() -> None:
 @json_option
 def list_(json_path: str | None) -> None:
     """Show each set's size, licence and credit, and whether it is cached."""
-    check_outputs([json_path])
     result = list_sets()
     if json_path == "-":
         write_out(result.to_json())
@@ -38,7 +39,13 @@ def list_(json_path: str | None) -> None:
 
 @command.command("get")
 @click.argument("name")
-@click.option("--out", required=True, metavar="FILE", help="Write JSON Lines here (- for standard output).")
+@click.option(
+    "--out",
+    type=Output(ROWS),
+    required=True,
+    metavar="FILE",
+    help="Write JSON Lines here (- for standard output).",
+)
 @click.option(
     "--as",
     "use",
@@ -51,9 +58,10 @@ def list_(json_path: str | None) -> None:
 def get(name: str, out: str, use: Use, train_corpus: tuple[str, ...]) -> None:
     """Save a set as a file, which scores exactly as data:NAME does."""
     named = find_set(name)
-    check_outputs([out], train_corpus)
     if Path(out).suffix.lower() in (".csv", ".tsv", ".parquet", ".gz"):
         raise InputError("the set is written as JSON Lines", "End the name in .jsonl.", path=out)
+    if out != "-":
+        check_replaceable(out, saved_set(named, use, train_corpus, note))
     text = set_file(named, use, train_corpus, note).read_text(encoding="utf-8")
     if out == "-":
         write_out(text)

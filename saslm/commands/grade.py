@@ -8,7 +8,6 @@ from saslm.commands.options import ITEMS, field_option, json_option, scheme_opti
 from saslm.commands.terminal import finish, note, progress
 from saslm.data.resolve import resolve
 from saslm.files.bundled import FIXTURES
-from saslm.files.output import check_outputs
 from saslm.report.views.grade import part
 from saslm.tasks.grade import grade
 from saslm.tasks.registry import find_task
@@ -62,7 +61,6 @@ def command(
         raise click.UsageError("Name a predictions file, or pass --demo, but not both.")
     source = DEMO if predictions is None else predictions
     default_task = find_task(task).name if task else None
-    check_outputs([json_path], [source, items, *train_corpus, *lexicon])
     corpus = [resolve(path, "text", announce=note) for path in train_corpus]
     word_lists = [resolve(path, "lexicon", announce=note) for path in lexicon]
     with progress("Grading") as report:

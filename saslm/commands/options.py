@@ -59,13 +59,8 @@ def pairs_option(flag: str, name: str, metavar: str, help: str) -> Callable[[Com
     return click.option(flag, name, multiple=True, metavar=metavar, callback=_pairs, help=help)
 
 
-json_option = click.option(
-    "--json",
-    "json_path",
-    type=Output(RESULT),
-    metavar="PATH",
-    help="Write the full result here (- for standard output).",
-)
+JSON_HELP = "Write the full result here (- for standard output)."
+json_option = click.option("--json", "json_path", type=Output(RESULT), metavar="PATH", help=JSON_HELP)
 seed_option = click.option(
     "--seed",
     type=click.IntRange(0, 2**32 - 1),

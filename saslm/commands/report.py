@@ -2,8 +2,10 @@
 
 import click
 
+from saslm.commands.outputs import Output
 from saslm.commands.terminal import paragraph, say, show, warn
 from saslm.report.content import Part
+from saslm.report.seal import REPORT_FILE
 from saslm.report.views.evaluate import opening
 from saslm.report.views.plain import STALE, UNFAMILIAR
 from saslm.report.write import write_report
@@ -11,7 +13,14 @@ from saslm.report.write import write_report
 
 @click.command("report")
 @click.argument("results", nargs=-1, required=True)
-@click.option("--out", default="report.html", show_default=True, metavar="PATH", help="A .html or .md file.")
+@click.option(
+    "--out",
+    type=Output(REPORT_FILE),
+    default="report.html",
+    show_default=True,
+    metavar="PATH",
+    help="A .html or .md file.",
+)
 @click.option("--title", metavar="TEXT", help="The heading.  [default: names the models]")
 @click.option(
     "--misses/--no-misses", default=True, help="Put every miss, with its text, on the page.  [default: on]"

@@ -1,19 +1,24 @@
 """`saslm review`"""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from saslm.commands.options import ITEMS, field_option, json_option, scheme_option, seed_option
+from saslm.commands.options import ITEMS, JSON_HELP, field_option, json_option, scheme_option, seed_option
+from saslm.commands.outputs import Output
 from saslm.commands.terminal import finish, progress
-from saslm.files.output import check_outputs, write_jsonl
-from saslm.report.review_sheet import key_path, make_review
+from saslm.files.guard import ROWS, Kind, Target
+from saslm.files.output import write_text
+from saslm.files.result import RESULT
+from saslm.report.review_sheet import key_path, make_review, sheet_of_key, sheet_targets
 from saslm.report.views import review as view
-from saslm.review.collect import collect_reviews, settled_rows
+from saslm.review.collect import collect_reviews
 from saslm.review.ratings import KEY_SUFFIX
 from saslm.review.sample import SAMPLE_SIZE
+from saslm.review.settled import save_settled
 
 
 @click.group("review")
@@ -21,11 +26,39 @@ def command() -> None:
     """Have a person rate answers: make a sheet, send it, and collect the ratings."""
 
 
+def _sheet_files(out: str, given: Mapping[str, Any]) -> list[Target]:
+    return sheet_targets(out, given["key"])
+
+
+def _copy_of_the_key(json_path: str, given: Mapping[str, Any]) -> list[Target]:
+    """The result of `review make` is the key, so --json may replace a key that has a copy close by."""
+    key = Path(given["key"] or key_path(given["out"]))
+
+    def recognises(path: Path) -> bool:
+        keys = {key, *key.parent.glob(f"*{KEY_SUFFIX}"), *path.parent.glob(f"*{KEY_SUFFIX}")}
+        sheet = None if path.resolve().name.endswith(KEY_SUFFIX) else sheet_of_key(path)
+        if sheet and any(sheet_of_key(other) == sheet and not other.samefile(path) for other in keys):
+            return True
+        return RESULT.recognises(path)
+
+    return [(json_path, Kind(RESULT.name, recognises))]
+
+
 @command.command("make")
 @click.argument("predictions", nargs=-1, required=True)
-@click.option("--out", default="review.html", show_default=True, metavar="PATH", help="A .html or .csv file.")
 @click.option(
-    "--key", metavar="PATH", help=f"Write the key here.  [default: the sheet's name + {KEY_SUFFIX}]"
+    "--out",
+    type=Output(_sheet_files),
+    default="review.html",
+    show_default=True,
+    metavar="PATH",
+    help="A .html or .csv file.",
+)
+@click.option(
+    "--key",
+    type=Output(lambda key, given: []),  # It is among the sheet's files.
+    metavar="PATH",
+    help=f"Write the key here.  [default: the sheet's name + {KEY_SUFFIX}]",
 )
 @click.option(
     "--limit",
@@ -41,7 +74,7 @@ def command() -> None:
 @seed_option
 @scheme_option
 @field_option
-@json_option
+@click.option("--json", "json_path", type=Output(_copy_of_the_key), metavar="PATH", help=JSON_HELP)
 def make(
     predictions: tuple[str, ...], out: str, key: str | None, json_path: str | None, **sampling: Any
 ) -> None:
@@ -50,10 +83,11 @@ def make(
     With the PREDICTIONS of several models the sheet is blind: only the key says whose each answer is.
     """
     key = key or str(key_path(out))
-    check_outputs([out, key, json_path], [*predictions, sampling["items"]])
     with progress("Grading") as report:
         result = make_review(predictions, out, key=key, progress=report, **sampling)
-    finish(result, json_path, partial(view.made_part, out=out, key=key))
+    if json_path and json_path != "-":
+        write_text(json_path, result.to_json())
+    finish(result, "-" if json_path == "-" else None, partial(view.made_part, out=out, key=key))
 
 
 @command.command("collect")
@@ -62,7 +96,10 @@ def make(
     "--key", metavar="PATH", help="The sheet's key.  [default: found beside RATINGS or in this folder]"
 )
 @click.option(
-    "--out", metavar="PATH", help="Write the rows with their translations settled, for `saslm grade`."
+    "--out",
+    type=Output(ROWS),
+    metavar="PATH",
+    help="Write the rows with their translations settled, for `saslm grade`.",
 )
 @click.option(
     "--predictions", metavar="FILE", help="With --out: write all of this file's rows, not the sheet's."
@@ -80,9 +117,7 @@ def collect(
         raise click.UsageError("--predictions needs --out, the file to write.")
     if out == "-":
         raise click.UsageError("--out needs the name of a file.")
-    keys = [path for file in (*ratings, "") for path in Path(file).parent.glob(f"*{KEY_SUFFIX}")]
-    check_outputs([out, json_path], [*ratings, key, *keys, predictions])
     result = collect_reviews(ratings, key=key)
     if out:
-        write_jsonl(out, settled_rows(result, predictions))
+        save_settled(out, result, ratings, key, predictions)
     finish(result, json_path, partial(view.collected_part, out=out))

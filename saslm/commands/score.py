@@ -30,7 +30,6 @@ from saslm.commands.options import (
 )
 from saslm.commands.terminal import finish, note, progress
 from saslm.data.resolve import resolve
-from saslm.files.output import check_outputs
 from saslm.lm.spec import ModelSpec
 from saslm.report.views.score import part
 from saslm.tasks.registry import scoring_of
@@ -82,7 +81,6 @@ def command(
     if checkpoint is None:
         raise click.UsageError("Name a model with --checkpoint, such as openai-community/gpt2.")
     spec = ModelSpec(checkpoint, tokenizer, **loading)
-    check_outputs([json_path], [items, ontology, *train_corpus, *spec.files()])
     source = resolve(items, train_corpus=train_corpus, announce=note)
     chosen = read_choice_items(source, fields=fields, ontology=read_ontology(ontology), scheme=scheme)[:limit]
     with progress("Counting the training corpus"):

@@ -12,6 +12,7 @@ from saslm.data.named import NamedSet, Request, Rows, Use
 from saslm.errors import InputError
 from saslm.files.cache import cache_folder
 from saslm.files.decode import AnyPath
+from saslm.files.guard import Kind, written_rows
 from saslm.files.output import make_folder, write_jsonl, write_text
 from saslm.files.result import digest, file_digest
 from saslm.version import VERSION
@@ -75,6 +76,26 @@ def set_file(named: NamedSet, use: Use, train_corpus: Sequence[AnyPath], announc
     for note in notes.read_text(encoding="utf-8").splitlines():
         announce(note)
     return path
+
+
+def saved_set(named: NamedSet, use: Use, train_corpus: Sequence[AnyPath], announce: Announce) -> Kind:
+    """What `data get` may replace: any set's items, which hold their own hash, or this set's other rows."""
+
+    def recognises(path: Path) -> bool:
+        rows = list(written_rows(path))
+        if "set" in rows[0]:
+            labels = {str(row.pop("set", None)) for row in rows}
+            return len(labels) == 1 and labels.pop().endswith(f"/{digest(rows)}")
+        # A set that leaves out the training text's rows has more of them without it.
+        uses = sorted((each for each in named.makers if each != "items"), key=lambda each: each != use)
+        asked = dict.fromkeys((each, corpus) for each in uses for corpus in (tuple(train_corpus), ()))
+        kept = set(map(digest, rows))
+        return any(
+            kept <= set(map(digest, written_rows(set_file(named, each, corpus, announce))))
+            for each, corpus in asked
+        )
+
+    return Kind("an unchanged set that `saslm data get` wrote", recognises)
 
 
 def _rows(named: NamedSet, use: Use, request: Request) -> Rows:

@@ -1,16 +1,24 @@
 """The data card: what a set of built items was made from, and what it can show."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
-from saslm.files.output import write_json, write_jsonl, write_text
+from saslm.files.guard import Kind, Precious, Target, check_outputs, written_rows
+from saslm.files.output import changing, to_json
+from saslm.files.private import without_home
 from saslm.files.result import file_digest, read_json
 
 FORMAT = 1
+CARD, TRAINING_LIST, TRAINING_TEXT = ".card.json", ".train.txt", ".train.jsonl"
+ROW_SUFFIXES = (".jsonl", ".json", ".ndjson")
+
+_UNCHANGED = "what an earlier build wrote beside these items, unchanged"
 
 
 class StoredBaseline(TypedDict):
@@ -67,29 +75,42 @@ def describe_sources(files: Sequence[Path], inputs: Sequence[Path]) -> list[Sour
 
 
 def card_path(items_path: AnyPath) -> Path:
-    return Path(items_path).with_name(f"{Path(items_path).stem}.card.json")
+    return _beside(items_path, CARD)
 
 
 def training_path(items_path: AnyPath) -> Path:
     """Where the documents left for training are listed, one to a line."""
-    return Path(items_path).with_name(f"{Path(items_path).stem}.train.txt")
+    return _beside(items_path, TRAINING_LIST)
 
 
 def training_text_path(items_path: AnyPath) -> Path:
     """Where the cleaned text of those documents is written."""
-    return Path(items_path).with_name(f"{Path(items_path).stem}.train.jsonl")
+    return _beside(items_path, TRAINING_TEXT)
 
 
-def _earlier_training_files(path: AnyPath) -> list[Path]:
-    """The training files that an earlier build wrote beside these items, as its card shows."""
-    try:
-        stored = read_json(card_path(path)) if card_path(path).is_file() else None
-    except InputError:
-        return []
-    if not isinstance(stored, dict) or not stored.get("training_documents"):
-        return []
-    has_text = isinstance(stored.get("facts"), dict) and "training_characters" in stored["facts"]
-    return [training_path(path), *([training_text_path(path)] if has_text else [])]
+def _beside(items_path: AnyPath, ending: str) -> Path:
+    """items.jsonl has items.card.json, and gita.metre has gita.metre.card.json."""
+    path = Path(items_path)
+    return path.parent / f"{path.stem if path.suffix.lower() in ROW_SUFFIXES else path.name}{ending}"
+
+
+def item_targets(path: AnyPath, *, has_list: bool, has_text: bool) -> list[Target]:
+    """The files that saving items here writes or removes. The earlier card says what each may hold."""
+    path = Path(path)
+    if path.exists() and not path.is_file():
+        return [(path, _items_of({}))]
+    written = [card_path(path), *[training_path(path)] * has_list, *[training_text_path(path)] * has_text]
+    card_file = _earlier_card(path)
+    card = _stored_card(card_file)
+    earlier = {CARD: Kind("the data card of these items", partial(_is_card_of, path))}
+    if card.get("training_documents"):
+        earlier[TRAINING_LIST] = Kind(_UNCHANGED, partial(_is_training_list, card))
+    if "training_characters" in card.get("facts", ()) or "training_text_sha256" in card:
+        earlier[TRAINING_TEXT] = Kind(_UNCHANGED, partial(_is_training_text, card))
+    kinds = dict.fromkeys(written, Kind(_UNCHANGED, lambda file: False))
+    base = card_file.name.removesuffix(CARD)
+    kinds |= {card_file.with_name(base + ending): kind for ending, kind in earlier.items()}
+    return [(path, _items_of(card)), *kinds.items()]
 
 
 def write_items(
@@ -97,17 +118,82 @@ def write_items(
     rows: Sequence[Mapping[str, Any]],
     card: Card,
     training_text: Sequence[Mapping[str, str]] = (),
+    inputs: Sequence[AnyPath] = (),
 ) -> list[Path]:
     """Write the items, and beside them their card and what is left for training; return those paths."""
-    earlier, written = _earlier_training_files(path), [Path(path), card_path(path)]
-    write_jsonl(path, rows)
-    write_json(card_path(path), {"format": FORMAT, **asdict(card)})
+    targets = item_targets(path, has_list=bool(card.training_documents), has_text=bool(training_text))
+    check_outputs(targets, inputs)
+    stored, texts = without_home({"format": FORMAT, **asdict(card)}), {}
     if card.training_documents:
-        write_text(training_path(path), "".join(f"{name}\n" for name in card.training_documents))
-        written.append(training_path(path))
+        texts[training_path(path)] = _listed(stored["training_documents"])
     if training_text:
-        write_jsonl(training_text_path(path), training_text)
-        written.append(training_text_path(path))
-    for stale in set(earlier) - set(written):  # It would now hold documents that the items come from.
-        stale.unlink(missing_ok=True)
-    return written
+        texts[training_text_path(path)] = text = "".join(f"{to_json(row)}\n" for row in training_text)
+        stored["training_text_sha256"] = hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()
+    # A pipe has nothing beside it.
+    texts = {card_path(path): to_json(stored, indent=2) + "\n", **texts} if len(targets) > 1 else {}
+    with changing() as files:
+        files.rows(path, rows)
+        for file, text in texts.items():
+            files.text(file, text)
+        for stale, _ in targets[1:]:  # An earlier list would now hold documents that the items come from.
+            if stale and stale not in texts:
+                files.remove(stale)
+    return [Path(path), *texts]
+
+
+def _earlier_card(items: Path) -> Path:
+    """Up to 0.2, a card's name dropped any suffix of the items."""
+    old = items.parent / f"{items.stem}{CARD}"
+    is_old = not card_path(items).exists() and _describes(_stored_card(old), items)
+    return old if is_old else card_path(items)
+
+
+def _stored_card(path: Path) -> dict[str, Any]:
+    """The card in this file, or {} if it holds anything else."""
+    try:
+        stored = read_json(path) if path.is_file() else None
+    except InputError:
+        return {}
+    known = {"format", "training_text_sha256", *(field.name for field in fields(Card))}
+    if not isinstance(stored, dict) or stored.get("format") != FORMAT or not stored.keys() <= known:
+        return {}
+    shape = {"items_sha256": str, "facts": dict, "training_documents": list}
+    return stored if all(isinstance(stored.get(name), kind) for name, kind in shape.items()) else {}
+
+
+def _describes(card: Mapping[str, Any], items: Path) -> bool:
+    return bool(card) and items.is_file() and file_digest(items) == card["items_sha256"]
+
+
+def _items_of(card: Mapping[str, Any]) -> Kind:
+    return Kind("items that saslm built, unchanged and with their card", partial(_describes, card))
+
+
+def _is_card_of(items: Path, path: Path) -> bool:
+    card = _stored_card(path)
+    if card and not _describes(card, items):
+        base = path.name.removesuffix(CARD)
+        for other in path.parent.iterdir():
+            if base in (other.stem, other.name) and _describes(card, other):
+                raise Precious(f"the data card of {other.name}")
+    return bool(card)
+
+
+def _listed(documents: Sequence[str]) -> str:
+    return "".join(f"{name}\n" for name in documents)
+
+
+def _is_training_list(card: Mapping[str, Any], path: Path) -> bool:
+    return path.read_bytes() == _listed(card["training_documents"]).encode("utf-8", "replace")
+
+
+def _is_training_text(card: Mapping[str, Any], path: Path) -> bool:
+    """A card of 0.2 has no hash of the text, only its documents and its length."""
+    if "training_text_sha256" in card:
+        return bool(file_digest(path) == card["training_text_sha256"])
+    documents, chars = set(card["training_documents"]), 0
+    for row in written_rows(path):
+        if row.keys() != {"document", "text"} or str(row["document"]) not in documents:
+            return False
+        chars += len(str(row["text"]))
+    return bool(chars == card["facts"]["training_characters"])

@@ -29,7 +29,7 @@ class Kind:
     recognises: Callable[[Path], bool]
 
 
-class Precious(Exception):  # noqa: N818  It is a finding, and never reaches the user as an exception.
+class Precious(Exception):
     """Raised by a kind's `recognises`, with what the file holds: "a reviewer's ratings"."""
 
 

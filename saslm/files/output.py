@@ -123,7 +123,7 @@ def _carry_out(changes: Changes) -> None:
 
 
 def _hidden(target: Path, label: str) -> Path:
-    """A name beside `target` that no other target shares, with the suffix from which writers tell a format."""
+    """A name beside `target` that no other target shares, with the suffix that names its format."""
     mark = f"{zlib.crc32(os.fsencode(target.name)):08x}"
     return target.with_name(f".{target.stem[:40]}.{mark}.{os.getpid()}.{label}{target.suffix[:12]}")
 

@@ -1,5 +1,6 @@
 """Perplexity beside bits per character and, for twins, their held-out curves."""
 
+import re
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
+from saslm.files.guard import Kind, check_replaceable
 from saslm.files.output import replacing
 from saslm.files.result import Result
 
@@ -19,6 +21,10 @@ FORMATS |= {".jpg": {}, ".jpeg": {}}
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
 GREY = "#666666"
 LABEL_CHARS = 32
+DOTS_PER_INCH = 150
+# A picture is known for ours by these sizes, in inches: it grows with the longest label and with each bar.
+WIDTH, WIDTH_PER_CHAR, HEIGHT, HEIGHT_PER_BAR, CURVES_HEIGHT = 9.5, 0.08, 1.8, 0.4, 3.4
+BPC_TITLE = "Bits per character: compares fairly"
 
 _STYLE = {
     "text.parse_math": False,
@@ -36,14 +42,50 @@ def check_plot_path(path: AnyPath) -> None:
         raise InputError("a plot's name must give its format", "End it in .png, .svg or .pdf.", path=path)
 
 
+def _is_our_plot(path: Path) -> bool:
+    """Drawn by Matplotlib, not saved again by an editor, and of our title or our size."""
+    from PIL import Image
+
+    data = path.read_bytes()
+    if data.startswith(b"<?xml"):
+        return BPC_TITLE.encode() in data and b"Matplotlib" in data and b"inkscape" not in data
+    if data.startswith(b"%PDF"):
+        box = re.search(rb"/MediaBox \[ 0 0 ([\d.]+) ([\d.]+) \]", data)
+        is_unmarked = b"/Producer (Matplotlib" in data and data.count(b"%%EOF") == 1
+        return bool(box and is_unmarked and _has_our_size(float(box[1]) / 72, float(box[2]) / 72))
+    try:
+        with Image.open(path, formats=["PNG", "JPEG"]) as picture:
+            by_matplotlib = picture.format == "JPEG" or "Matplotlib" in picture.info.get("Software", "")
+            dots = [round(each) for each in picture.info.get("dpi", ())]
+            inches = [side / DOTS_PER_INCH for side in picture.size]
+    except Image.DecompressionBombError:
+        return False
+    return by_matplotlib and dots == [DOTS_PER_INCH] * 2 and _has_our_size(*inches)
+
+
+def _has_our_size(width: float, height: float) -> bool:
+    def is_on_steps(length: float, step: float) -> bool:
+        steps = round(length / step)
+        return steps > 0 and abs(length - steps * step) < 1.1 / DOTS_PER_INCH
+
+    bars = (height - HEIGHT, height - HEIGHT - CURVES_HEIGHT)
+    fits_a_label = width < WIDTH + WIDTH_PER_CHAR * 1.5 * LABEL_CHARS
+    is_tall_enough = any(is_on_steps(length, HEIGHT_PER_BAR) for length in bars)
+    return fits_a_label and is_on_steps(width - WIDTH, WIDTH_PER_CHAR) and is_tall_enough
+
+
+PLOT = Kind("a picture that saslm drew", _is_our_plot)
+
+
 def save_bpc_plot(result: Result, path: AnyPath) -> None:
     from matplotlib import rc_context
 
     check_plot_path(path)
+    check_replaceable(path, PLOT)
     suffix = Path(path).suffix.lower()
     with rc_context(_STYLE), warnings.catch_warnings(), replacing(path) as draft:  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        _figure(result).savefig(draft, format=suffix[1:], dpi=150, metadata=FORMATS[suffix] or None)
+        _figure(result).savefig(draft, format=suffix[1:], dpi=DOTS_PER_INCH, metadata=FORMATS[suffix] or None)
 
 
 def _figure(result: Result) -> Any:
@@ -51,10 +93,9 @@ def _figure(result: Result) -> Any:
 
     items, summary = result.items, result.summary
     twins = result.settings["use"] == "twins"
-    bars_inches = 1.8 + 0.4 * len(items)
-    figure = Figure(
-        figsize=(9.5 + 0.08 * max(len(_label(item)) for item in items), bars_inches + 3.4 * twins)
-    )
+    bars_inches = HEIGHT + HEIGHT_PER_BAR * len(items)
+    width_inches = WIDTH + WIDTH_PER_CHAR * max(len(_label(item)) for item in items)
+    figure = Figure(figsize=(width_inches, bars_inches + CURVES_HEIGHT * twins))
     figure.set_layout_engine("constrained", h_pad=0.1)
     rows = [["perplexity", "bpc"], ["curves", "curves"]] if twins else [["perplexity", "bpc"]]
     panels = figure.subplot_mosaic(rows, height_ratios=[bars_inches - 1, 2.8][: len(rows)])  # type: ignore[arg-type]
@@ -62,7 +103,7 @@ def _figure(result: Result) -> Any:
     _bars(panels["bpc"], items, "bpc", summary["winners"]["bpc"], 3)
     panels["perplexity"].set_title("Perplexity: depends on the tokenizer", loc="left")
     panels["perplexity"].set_yticks(range(len(items)), [_label(item) for item in items])
-    panels["bpc"].set_title("Bits per character: compares fairly", loc="left")
+    panels["bpc"].set_title(BPC_TITLE, loc="left")
     panels["bpc"].set_yticks([])
     for baseline, dashes in zip(summary["baselines"], ("--", ":", "-."), strict=False):
         label = f"{baseline['name']} {baseline['bpc']:.2f}"

@@ -3,24 +3,34 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final
 
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
-from saslm.files.output import check_outputs, write_text
-from saslm.files.result import Result
+from saslm.files.guard import Kind, Precious, Target, check_outputs, opening
+from saslm.files.output import changing
+from saslm.files.result import Result, result_head
 from saslm.files.rows import RowSource
 from saslm.report.page import render_page
+from saslm.report.seal import is_sheet_page
 from saslm.review.questions import QUESTIONS
-from saslm.review.ratings import KEY_SUFFIX, RATING_COLUMNS, RATINGS_FORMAT, read_key
+from saslm.review.ratings import KEY_SUFFIX, RATING_COLUMNS, RATINGS_FORMAT, read_key, read_reviews
 from saslm.review.records import Key, KeyEntry, read_sheet
 from saslm.review.sample import draw_sample
 
 MOST_SHOWN_CHARS = 10_000  # Excel's cells hold 32,767.
 
 _TEXTS: Final = ("instruction", "question", "reference", "text")
+_SHOWN_COLUMNS = ("number", "task", "instruction", "question", "reference", "answer")
+_COLUMNS = [*_SHOWN_COLUMNS, *RATING_COLUMNS, "note", "sheet"]
+
+_EMPTY = "The answer is empty."
+_SHORTENED = "Only the first {:,} of its {:,} characters are shown."
+_STOPPED = "The model was stopped here by a limit on length."
+_UNFINISHED = "The sign \ufffd at the end stands for a letter that was left unfinished."
 
 HOW_TO_RATE = " ".join(
     [
@@ -47,29 +57,83 @@ def make_review(
         raise InputError("a sheet is a page or a spreadsheet", "End its name in .html or .csv.", path=out)
     key_file = Path(key or key_path(out))
     sources = [*predictions, sampling.get("items")]
-    check_outputs([out, key_file], [source for source in sources if isinstance(source, str | Path)])
+    check_outputs(sheet_targets(out, key_file), [each for each in sources if isinstance(each, str | Path)])
     sample = draw_sample(predictions, **sampling)
     sheet = render(read_sheet(sample))
-    _keep_earlier_key(key_file, sample)
-    sample.save(key_file)
-    write_text(out, sheet)
+    check_outputs(sheet_targets(out, key_file))  # A reviewer may have saved it meanwhile.
+    with changing() as files:
+        # Somebody may still be rating the sheet that this one replaces.
+        if (earlier := sheet_of_key(key_file)) and earlier != sample.settings["sheet"]:
+            files.draft(_aside(key_file, earlier)).write_bytes(key_file.read_bytes())
+        files.draft(key_file).write_bytes(sample.to_bytes())
+        files.text(out, sheet)
     return sample
 
 
 def key_path(out: AnyPath) -> Path:
-    return Path(out).with_name(Path(out).stem + KEY_SUFFIX)
+    return Path(out).parent / (Path(out).stem + KEY_SUFFIX)
 
 
-def _keep_earlier_key(path: Path, sample: Result) -> None:
-    """Somebody may still be rating the sheet that this one replaces."""
-    if not path.is_file():
-        return
+def sheet_targets(out: AnyPath, key: AnyPath | None = None) -> list[Target]:
+    """The files that making this sheet writes: itself, its key, and the earlier key under another name."""
+    key_file = Path(key or key_path(out))
+    targets: list[Target] = [
+        (out, Kind(SHEET.name, lambda path: _is_unrated(path, key_file))),
+        (key_file, KEY),
+    ]
+    if earlier := sheet_of_key(key_file):
+        kind = Kind(f"the key of sheet {earlier}", lambda path: sheet_of_key(path) == earlier)
+        targets.append((_aside(key_file, earlier), kind))
+    return targets
+
+
+def sheet_of_key(path: Path) -> str | None:
+    """The id of the sheet whose key this is, or None if it is no key."""
+    with suppress(ValueError, OSError):
+        if path.is_file() and result_head(path):
+            return str(read_key(path).settings["sheet"])
+    return None
+
+
+def _aside(key: Path, sheet: str) -> Path:
+    return key.with_name(f"{key.name.removesuffix(KEY_SUFFIX)}.{sheet}{KEY_SUFFIX}")
+
+
+def _is_unrated(path: Path, key: Path) -> bool:
+    """A page, or a spreadsheet in which no cell was filled in or changed."""
+    if is_sheet_page(path):
+        return True
+    if b"number" not in opening(path).replace(b"\0", b"").lower():
+        return False
+    with suppress(InputError):
+        reviews, _ = read_reviews([path])
+        if any(not rating.is_blank for review in reviews for rating in review.ratings.values()):
+            raise Precious("a reviewer's ratings")
     try:
-        earlier = read_key(path).settings["sheet"]
-    except InputError:
-        return
-    if earlier != sample.settings["sheet"]:
-        path.replace(path.with_name(f"{path.name.removesuffix(KEY_SUFFIX)}.{earlier}{KEY_SUFFIX}"))
+        header, *rows = filter(
+            any, csv.reader(io.StringIO(path.read_bytes().decode("utf-8-sig"), newline=""))
+        )
+    except csv.Error:
+        return False
+    if header != _COLUMNS or not all(map(_is_blank_row, rows)):
+        return False
+    if not rows or sheet_of_key(key) != rows[0][-1]:
+        return True
+    written = [row[: len(_SHOWN_COLUMNS)] for row in _rows(read_sheet(read_key(key)))]
+    return all(row[: len(_SHOWN_COLUMNS)] in written for row in rows)
+
+
+def _is_blank_row(row: Sequence[str]) -> bool:
+    cells = dict(zip(_COLUMNS, row, strict=True))
+    note = re.sub(re.escape(_SHORTENED).replace(r"\{:,\}", r"[\d,]+"), "", cells["note"])
+    for sentence in (HOW_TO_RATE, _EMPTY, _STOPPED, _UNFINISHED):
+        note = note.replace(sentence, "")
+    is_numbered = cells["number"].isdecimal() and re.fullmatch("s[0-9a-f]+", cells["sheet"])
+    return bool(is_numbered) and not note.strip() and not any(cells[name] for name in RATING_COLUMNS)
+
+
+SHEET = Kind("an untouched review sheet", lambda path: _is_unrated(path, key_path(path)))
+KEY = Kind("the key of a review sheet", lambda path: sheet_of_key(path) is not None)
 
 
 def _shown(entry: KeyEntry) -> dict[str, Any]:
@@ -79,13 +143,13 @@ def _shown(entry: KeyEntry) -> dict[str, Any]:
         for name in _TEXTS
     }
     if not texts["text"]:
-        note = "The answer is empty."
+        note = _EMPTY
     elif len(entry["text"]) > MOST_SHOWN_CHARS:
-        note = f"Only the first {MOST_SHOWN_CHARS:,} of its {len(entry['text']):,} characters are shown."
+        note = _SHORTENED.format(MOST_SHOWN_CHARS, len(entry["text"]))
     else:
-        note = "The model was stopped here by a limit on length." if entry["row"].get("cut") is True else ""
+        note = _STOPPED if entry["row"].get("cut") is True else ""
         if entry["text"].rstrip().endswith("\ufffd"):
-            note = f"{note} The sign \ufffd at the end stands for a letter that was left unfinished.".strip()
+            note = f"{note} {_UNFINISHED}".strip()
     return {"number": entry["number"], "task": entry["task"], **texts, "note": note}
 
 
@@ -105,13 +169,13 @@ def _page(key: Key) -> str:
 def _spreadsheet(key: Key) -> str:
     """With a byte-order mark, which is how Excel knows UTF-8."""
     text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(
-        ["number", "task", "instruction", "question", "reference", "answer", *RATING_COLUMNS, "note", "sheet"]
-    )
+    csv.writer(text).writerows([_COLUMNS, *_rows(key)])
+    return "\ufeff" + text.getvalue()
+
+
+def _rows(key: Key) -> Iterator[list[str]]:
     for answer in map(_shown, key.entries):
-        texts = [answer[name] for name in ("task", "instruction", "question", "reference", "text")]
+        texts = [answer[name] for name in ("task", *_TEXTS)]
         note = f"{answer['note']} {HOW_TO_RATE if answer['number'] == 1 else ''}".strip()
         cells = [_BEFORE_A_FORMULA.sub("'", cell) for cell in texts]
-        writer.writerow([answer["number"], *cells, *[""] * len(RATING_COLUMNS), note, key.settings["sheet"]])
-    return "\ufeff" + text.getvalue()
+        yield [str(answer["number"]), *cells, *[""] * len(RATING_COLUMNS), note, key.settings["sheet"]]

@@ -29,10 +29,14 @@ class ItemSet:
     rows: list[dict[str, Any]]
     card: Card
     training_text: Sequence[Mapping[str, str]] = ()  # from the builders that clean their corpus
+    inputs: Sequence[Path] = ()  # never written over
 
     def save(self, path: AnyPath) -> list[Path]:
-        """Write the items, with their data card beside them; return the paths written."""
-        return write_items(path, self.rows, self.card, self.training_text)
+        """Write the items, with their data card beside them; return the paths written.
+
+        Only an earlier build's files, unchanged since, are replaced. They all change, or none does.
+        """
+        return write_items(path, self.rows, self.card, self.training_text, self.inputs)
 
 
 def build_items(
@@ -65,7 +69,10 @@ def build_items(
             path=paths[0] if len(paths) == 1 else None,
         )
     rows = [{"id": row["id"], "task": found.name, **row} for row in built.rows]
-    return ItemSet(rows, _card(found, request, options, built, rows), built.training_text)
+    read = [path.absolute() for path in (*paths, *options.values()) if isinstance(path, Path)]
+    # A folder is not among them, or the files that `save` wrote into it could not be saved again.
+    sources = [path for path in (*read, *map(Path.absolute, built.sources)) if path.is_file()]
+    return ItemSet(rows, _card(found, request, options, built, rows), built.training_text, sources)
 
 
 def _check_field_names(given: str | Iterable[str]) -> None:

@@ -5,7 +5,8 @@ import os
 import pytest
 
 from saslm.errors import InputError
-from saslm.files.output import check_outputs, replacing
+from saslm.files.guard import ROWS, check_outputs
+from saslm.files.output import replacing
 from saslm.files.result import Result, read_result
 
 RESULT = Result("score", "version:0", {"rule": "pmi"}, {"n": 1}, [{"id": "रामः\u2028"}], ["a limit"])
@@ -28,7 +29,7 @@ def test_no_name_of_an_input_can_be_written_over(tmp_path):
     (tmp_path / "hard").hardlink_to(source)
     for output, given in [("soft", source), ("hard", source), ("items.jsonl", tmp_path)]:
         with pytest.raises(InputError, match="overwrite an input"):
-            check_outputs([tmp_path / output], [given])
+            check_outputs([(tmp_path / output, ROWS)], [given])
 
 
 def test_an_output_that_cannot_be_written_is_refused_beforehand(tmp_path):
@@ -38,7 +39,7 @@ def test_an_output_that_cannot_be_written_is_refused_beforehand(tmp_path):
         ([tmp_path / "out"] * 2, "two outputs"),
     ]:
         with pytest.raises(InputError, match=message):
-            check_outputs(outputs)
+            check_outputs([(output, ROWS) for output in outputs])
 
 
 def test_a_result_comes_back_as_it_was_saved(tmp_path):

@@ -52,7 +52,7 @@ def outputs():
             _run(f"{command} --json {name}.json")
             _run(f"report {name}.json --out {name}.md")
             found[f"{name}.json"] = _rounded(Path(f"{name}.json").read_text("utf-8"))
-            found[f"{name}.md"] = Path(f"{name}.md").read_text("utf-8")
+            found[f"{name}.md"] = Path(f"{name}.md").read_text("utf-8").rpartition("\n<!-- saslm ")[0]
     return {name: text.replace(saslm.__version__, "VERSION") for name, text in found.items()}
 
 

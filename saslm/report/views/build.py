@@ -29,8 +29,9 @@ def part(card: Card, written: Sequence[Path]) -> Part:
 
 
 def _files(card: Card, written: Sequence[Path]) -> Iterator[str]:
-    _, card_path, *training = written
-    yield f"Data card: {card_path}"
+    training = written[2:]
+    for path in written[1:2]:
+        yield f"Data card: {path}"
     for path in training[:1]:
         yield f"Train only on the {counted(len(card.training_documents), 'document')} listed in {path}"
     for path in training[1:]:

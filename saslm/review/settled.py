@@ -1,0 +1,46 @@
+"""The file of `review collect --out`: predictions, with the ratings that a review settled."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from saslm.errors import InputError
+from saslm.files.decode import AnyPath
+from saslm.files.guard import Kind, Precious, check_replaceable, written_rows
+from saslm.files.output import to_json, write_jsonl
+from saslm.files.private import entry_without_home
+from saslm.files.result import Result
+from saslm.review.collect import collect_reviews, settled_rows
+
+
+def save_settled(
+    out: AnyPath, collected: Result, ratings: Sequence[str], key: str | None, predictions: str | None
+) -> None:
+    """Write the rows, replacing only the same rows with ratings that one of these reviewers' files gives."""
+    rows = settled_rows(collected, predictions)
+
+    def recognises(path: Path) -> bool:
+        earlier = [entry_without_home(row) for row in written_rows(path)]
+        if list(map(_unrated, earlier)) not in (
+            list(map(_unrated, each)) for each in (rows, settled_rows(collected))
+        ):
+            return False
+        settled = list(rows)
+        for file in ratings:
+            with suppress(InputError):  # One reviewer's file may be blank.
+                settled += settled_rows(collect_reviews([file], key=key))
+        if not {_rated(row) for row in earlier if "rating" in row} <= set(map(_rated, settled)):
+            raise Precious("ratings that these reviewers' files do not give")
+        return True
+
+    check_replaceable(out, Kind("this sheet's settled rows", recognises))
+    write_jsonl(out, rows)
+
+
+def _unrated(row: Mapping[str, Any]) -> str:
+    return to_json({name: value for name, value in row.items() if name != "rating"})
+
+
+def _rated(row: Mapping[str, Any]) -> str:
+    return to_json([row.get(name) for name in ("id", "task", "prediction", "rating")])
