@@ -22,7 +22,7 @@ FIELDS = {
     "options": ("choices", "candidates"),
     "answer": (
         *("answers", "gold", "gold_answer", "gold_label", "reference", "references", "ref", "target"),
-        *("label", "expected", "expected_answer", "correct_answer", "ground_truth", "truth"),
+        *("label", "expected", "expected_answer", "correct_answer", "ground_truth", "truth", "want"),
     ),
     "correct_option": (
         "answer_index",
@@ -36,8 +36,9 @@ FIELDS = {
     "prediction": (
         *("predictions", "pred", "predicted", "predicted_answer", "output", "model_output", "response"),
         *("model_response", "model_answer", "completion", "generation", "generated", "generated_text"),
-        *("hypothesis", "hyp"),
+        *("hypothesis", "hyp", "got", "said"),
     ),
+    "model": ("model_name",),
     "rating": (),
     "status": (),
 }

@@ -34,7 +34,6 @@ class Item:
     row: Mapping[str, Any] = field(default_factory=dict)
     path: str = ""
     line: int | None = None
-    warnings: tuple[str, ...] = ()  # doubts about how the file was read, which the result must show
 
     @property
     def prediction(self) -> Prediction | None:
@@ -72,7 +71,6 @@ class ChoiceItem:
     path: str = ""
     line: int | None = None
     after: str = ""
-    warnings: tuple[str, ...] = ()  # as in `Item`
 
     @property
     def continuations(self) -> list[str]:

@@ -16,25 +16,39 @@ from saslm.progress import Progress, no_progress
 from saslm.stats.wording import counted
 from saslm.tasks.answers.known import without_echo
 from saslm.tasks.answers.reply import shorten
-from saslm.tasks.predictions import listed, read_predictions, repeats, stock_answers
+from saslm.tasks.coverage import reason_of, unwritten_rows
+from saslm.tasks.predictions import listed, read_predictions, stock_answers
 from saslm.tasks.reading import refuse
+from saslm.tasks.reasons import REASONS, UNANSWERED
 from saslm.tasks.registry import find_task
+from saslm.tasks.repeats import clusters
 from saslm.tasks.sampling import grouped
-from saslm.tasks.summary import BadRow, Entry, Settings, Summary, TaskSummary, summarise_task
-from saslm.tasks.task import Verdict
+from saslm.tasks.summary import (
+    UNNAMED,
+    BadRow,
+    Entry,
+    ModelSummary,
+    Settings,
+    model_of,
+    summarise,
+    summarise_model,
+    task_figures,
+)
+from saslm.tasks.task import Verdict, set_apart
+from saslm.tasks.words.check import COPIED, check_words, not_checked, summarise_words
 from saslm.tasks.words.check import LIMIT as WORDS_LIMIT
-from saslm.tasks.words.check import check_words, not_checked, summarise_words
-from saslm.tasks.words.source import read_word_source
+from saslm.tasks.words.shares import Share
+from saslm.tasks.words.source import WordSource, read_word_source
 
 MOST_WARNINGS = 20
 
 Paths = AnyPath | Iterable[AnyPath] | None
 
 LIMITS = (
-    "An answer that cannot be read is unscored and stays in n. What is not the model's doing (a failed "
-    "request, a missing prediction, an unrated translation) is counted apart, outside n.",
-    "Intervals are 95% Wilson intervals, widened where items share a document. Baselines are counted on "
-    "these same items.",
+    "An answer that cannot be read is unscored and stays in n. A row that cannot be checked, through no "
+    "doing of the model's, is counted apart, outside n.",
+    "Intervals are 95% Wilson intervals, widened where items share a document or rows repeat each "
+    "other. Baselines are counted on these same items.",
 )
 ORIGINS = {
     "famous-verse": "Famous verses ({}) are in most training data, so a right answer may be memory alone. "
@@ -79,7 +93,7 @@ def grade(
     if not graded:
         raise bad[0]
     bad.sort(key=lambda error: error.line or 0)
-    return _result(graded, bad, strays, scheme, corpus, word_lists)
+    return _result(graded, bad, strays, scheme, corpus, word_lists, is_joined=items is not None)
 
 
 def _as_list(paths: Paths) -> list[AnyPath]:
@@ -97,17 +111,18 @@ def _verdict(item: Item) -> Verdict:
             "Name its field with --field prediction=NAME, or make predictions with `saslm predict`.",
         )
     if prediction.status == "missing":
-        return Verdict("unscored", "no prediction has this id", counted=False, facts={"reason": "missing"})
+        return set_apart("missing", "no prediction has this id")
     if prediction.status == "failed":
-        detail = f"the request failed: {shorten(prediction.error or 'no cause was recorded')}"
-        return Verdict("unscored", detail, counted=False, facts={"reason": "failed"})
+        return set_apart(
+            "failed", f"the request failed: {shorten(prediction.error or 'no cause was recorded')}"
+        )
     verdict = find_task(item.task).grade(item, without_echo(prediction.value, item))
     return replace(verdict, cut=prediction.cut and verdict.outcome != "correct")
 
 
-def _entry(item: Item, verdict: Verdict) -> Entry:
+def _entry(item: Item, verdict: Verdict, cluster: str | None) -> Entry:
     """The row, with what the grader made of it. The row's own fields never replace the grader's."""
-    own: dict[str, Any] = {
+    found: dict[str, Any] = {
         "id": item.id,
         "task": item.task,
         "outcome": verdict.outcome,
@@ -117,20 +132,62 @@ def _entry(item: Item, verdict: Verdict) -> Entry:
         "answer": item.answer,
         "prediction": item.row.get("prediction"),
         "document": item.document,
+        "cluster": cluster,
         **verdict.facts,
     }
     if verdict.reason:
-        own["reason"] = verdict.reason
+        found["reason"] = verdict.reason
     if item.options:
-        own["options"] = list(item.options)
+        found["options"] = list(item.options)
     if verdict.measures:
-        own["measures"] = {name: list(pair) for name, pair in verdict.measures.items()}
+        found["measures"] = {name: list(pair) for name, pair in verdict.measures.items()}
     if verdict.warnings:
-        own["warnings"] = list(verdict.warnings)
-    entry = {**own, **item.row, **own}
+        found["warnings"] = list(verdict.warnings)
+    entry = {**found, **item.row, **found}
     if not verdict.measures:
         entry.pop("measures", None)
+    if "reason" not in found and str(entry.get("reason")) in REASONS:  # It is an earlier grading's.
+        del entry["reason"]
     return cast(Entry, entry)
+
+
+def _with_words(verdict: Verdict, measures: Mapping[str, Share], is_copied: bool) -> Verdict:
+    """The verdict with the word check's measures. A copied verse is wrong, and earns nothing in any."""
+    if not is_copied:
+        return replace(verdict, measures={**verdict.measures, **measures})
+    # Its known words are not the model's, so they are left out: a 0 would say that they were unknown.
+    zeroed = {name: (0.0, weight) for name, (_, weight) in verdict.measures.items()}
+    zeroed |= {name: share for name, share in measures.items() if name == COPIED}
+    verdict = replace(verdict, detail=f"copied from the training text; {verdict.detail}", measures=zeroed)
+    return replace(verdict, outcome="wrong", reason="copied") if verdict.counted else verdict
+
+
+def _model_summary(
+    graded: Sequence[tuple[Item, Verdict]],
+    source: WordSource | None,
+    *,
+    has_corpus: bool,
+    is_joined: bool,
+    bad_rows: int,
+) -> tuple[ModelSummary, list[Entry]]:
+    """The figures and the entries of one model's rows."""
+    items, verdicts = [item for item, _ in graded], [verdict for _, verdict in graded]
+    verses = [at for at, pair in enumerate(graded) if _is_verse(*pair)]
+    check = check_words([items[at] for at in verses], source) if source and verses else None
+    if check:
+        for at, measures, is_copied in zip(verses, check.measures, check.copied, strict=True):
+            verdicts[at] = _with_words(verdicts[at], measures, is_copied)
+    entries = list(map(_entry, items, verdicts, clusters(items)))
+    figures = {}
+    for name, pairs in grouped(zip(items, entries, strict=True), lambda pair: pair[0].task).items():
+        task = find_task(name)
+        figures[name] = task_figures(check.added_to(task) if check and task.writes_verse else task, pairs)
+    # An items file says what was asked, and whatever it lacks is already an entry.
+    unwritten = 0 if is_joined else max(0, unwritten_rows(entries) - bad_rows)
+    summary = summarise_model(figures, entries, unwritten, bad_rows)
+    if verses:
+        summary["words"] = summarise_words(check, summary["tasks"]) if check else not_checked(has_corpus)
+    return summary, entries
 
 
 def _result(
@@ -140,32 +197,29 @@ def _result(
     scheme: str | None,
     corpus: Sequence[AnyPath],
     word_lists: Sequence[AnyPath],
+    *,
+    is_joined: bool,
 ) -> Result:
     items = [item for item, _ in graded]
-    verses = [at for at, (item, verdict) in enumerate(graded) if _is_verse(item, verdict)]
-    source = read_word_source(corpus, word_lists) if verses else None
-    check = check_words([items[at] for at in verses], source) if source else None
-    added = dict(zip(verses, check.measures, strict=True)) if check else {}
-    graded = [
-        (item, replace(verdict, measures={**verdict.measures, **added.get(at, {})}))
-        for at, (item, verdict) in enumerate(graded)
-    ]
-    entries = [_entry(item, verdict) for item, verdict in graded]
-    by_task = grouped(zip(items, entries, strict=True), lambda pair: pair[0].task)
-    tasks = [find_task(name) for name in by_task]
-    tasks = [check.added_to(task) if check and task.writes_verse else task for task in tasks]
-    summaries = {task.name: summarise_task(task, by_task[task.name]) for task in tasks}
+    source = read_word_source(corpus, word_lists) if any(_is_verse(*pair) for pair in graded) else None
+    models: dict[str, ModelSummary] = {}
+    placed: dict[int, Entry] = {}
+    for name, places in grouped(range(len(items)), lambda at: model_of(items[at].row)).items():
+        rows = [graded[at] for at in places]
+        models[name], found = _model_summary(
+            rows, source, has_corpus=bool(corpus), is_joined=is_joined, bad_rows=len(bad)
+        )
+        placed.update(zip(places, found, strict=True))
+    entries = [placed[at] for at in range(len(items))]
+    tasks = [find_task(name) for name in dict.fromkeys(item.task for item in items)]
     rules = {task.name: task.rules for task in tasks if task.rules}
-    models = sorted({str(item.row["model"]) for item in items if item.row.get("model")})
     questions = [(str(i.id), i.task, i.input, i.answer, i.options, i.row.get("metre")) for i in items]
     answers = [(item.row.get("prediction"), item.row.get("rating")) for item in items]
-    summary = Summary(
-        rows=len(entries),
-        tasks=summaries,
-        words=summarise_words(check, summaries) if check else not_checked(bool(corpus)) if verses else None,
-        bad_rows=[BadRow(line=error.line, cause=error.cause) for error in bad],
-        warnings=_warnings(graded, bad, strays, models) + _format_warnings(summaries),
+    warnings = _unanswered(entries) + _warnings(graded, bad, strays) + _format_warnings(models)
+    summary = summarise(
+        models, entries, [BadRow(line=error.line, cause=error.cause) for error in bad], warnings
     )
+    named = ", ".join(sorted(models.keys() - {UNNAMED}))
     return Result(
         command="grade",
         signature=signature(
@@ -176,17 +230,17 @@ def _result(
             items=digest(questions),
             predictions=digest(answers),
         ),
-        settings={**Settings(model=", ".join(models) or None, scheme=scheme, rules=rules)},
+        settings={**Settings(model=named or None, scheme=scheme, rules=rules)},
         summary={**summary},
         items=cast(list[dict[str, Any]], entries),
         limits=list(dict.fromkeys([*LIMITS, *(limit for task in tasks for limit in task.limits)]))
-        + [WORDS_LIMIT] * bool(check)
+        + [WORDS_LIMIT] * bool(source)
         + _origin_limits(items),
     )
 
 
 def _is_verse(item: Item, verdict: Verdict) -> bool:
-    """A failed request has no measures."""
+    """Whether the row holds verse that the model wrote. A failed request has no measures."""
     return find_task(item.task).writes_verse and bool(verdict.measures)
 
 
@@ -199,22 +253,13 @@ def _warnings(
     graded: Sequence[tuple[Item, Verdict]],
     bad: Sequence[InputError],
     strays: Sequence[str],
-    models: Sequence[str],
 ) -> list[str]:
     warnings = _first([f"skipped line {error.line}: {error.cause}" for error in bad], "bad rows")
     doubts = [
         f"line {item.line} (id {item.id}): {text}" for item, verdict in graded for text in verdict.warnings
     ]
-    warnings += _first(doubts, "doubtful items, each marked in the JSON result")
-    items = [item for item, _ in graded]
-    warnings += dict.fromkeys(warning for item in items for warning in item.warnings)
-    warnings += _unfinished(items, len(bad) + len(strays)) + repeats(items) + stock_answers(items)
-    for reason, what in (("missing", "had no prediction"), ("failed", "had a failed request")):
-        if ids := [item.id for item, verdict in graded if verdict.facts.get("reason") == reason]:
-            warnings.append(
-                f"{counted(len(ids), 'item')} {what} ({reason}: {listed(ids)}). They are outside n; "
-                "if they are the harder ones, the accuracy is too high."
-            )
+    warnings += _first(doubts, "such notes, each marked in the JSON result")
+    warnings += stock_answers([item for item, _ in graded])
     if strays:
         warnings.append(
             f"left out {counted(len(strays), 'prediction')} whose id no item has ({listed(strays)})."
@@ -222,28 +267,25 @@ def _warnings(
     cut = Counter(item.task for item, verdict in graded if verdict.cut)
     for name, count in cut.items():
         warnings.append(f"the token limit cut {counted(count, f'{name} answer')}; see --max-new-tokens.")
-    if len(models) > 1:
-        warnings.append(f"the rows come from {len(models)} models ({listed(models)}), and are pooled.")
     return warnings
 
 
-def _unfinished(items: Sequence[Item], left_out: int) -> list[str]:
-    """Each row that `predict` writes says how many rows its run asked for."""
-    stated = [item for item in items if str(item.row.get("asked")).isdecimal()]
-    runs = grouped(stated, lambda item: (str(item.row.get("run")), int(item.row["asked"])))
+def _unanswered(entries: Sequence[Entry]) -> list[str]:
+    """The ids to ask again."""
+    by_reason = grouped(entries, reason_of)
     return [
-        f"the file has only {len(own):,} of the {asked:,} rows that were asked for. If `predict` stopped, "
-        "run it again to finish: the first rows may not stand for the rest."
-        for (_, asked), own in runs.items()
-        if len(own) + left_out < asked
+        f"{counted(len(rows), 'item')} {REASONS[reason]} ({reason}: {listed(row.get('id') for row in rows)})."
+        for reason in UNANSWERED
+        if (rows := by_reason.get(reason))
     ]
 
 
-def _format_warnings(summaries: Mapping[str, TaskSummary]) -> list[str]:
+def _format_warnings(models: Mapping[str, ModelSummary]) -> list[str]:
     unread = [
-        f"{own['unscored']:,} of {own['n']:,} in {name}"
-        for name, own in summaries.items()
-        if own["measures_format"]
+        f"{task['unscored']:,} of {task['n']:,} in {name}" + f" from {model}" * (len(models) > 1)
+        for model, summary in models.items()
+        for name, task in summary["tasks"].items()
+        if task["measures_format"]
     ]
     advice = (
         f"many replies could not be read ({listed(unread)}), so that score measures format more than "

@@ -1,7 +1,7 @@
-"""Predictions from a file: joined to their items by id, and checked for repeats."""
+"""Predictions from a file: joined to their items by id, and checked for stock answers."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 
 from saslm.errors import InputError
@@ -10,11 +10,11 @@ from saslm.files.rows import Row, RowSource, refuse
 from saslm.items.item import MISSING as MISSING
 from saslm.items.item import Item
 from saslm.items.reader import read_named_rows, row_id, to_items
-from saslm.stats.wording import counted
 from saslm.tasks.answers.reply import as_text, shorten
 from saslm.tasks.reading import read_items, task_namer
 from saslm.tasks.registry import find_task
 from saslm.tasks.sampling import grouped
+from saslm.tasks.summary import model_of
 from saslm.text.sanskrit import comparison_key
 
 MOST_LISTED = 10
@@ -79,11 +79,20 @@ def _join(questions: Sequence[Row], answers: Sequence[Row], skipped: list[InputE
             found.append(answer)
     if skipped and not any(found for _, found in by_id.values()):
         raise skipped[0]
-    return [
-        row
-        for question, found in by_id.values()
-        for row in [_merge(question, answer) for answer in found] or [_merge(question, None)]
-    ]
+    # Each model is held to every item, whatever the others answered.
+    models = grouped(
+        (answer for _, found in by_id.values() for answer in found), lambda row: model_of(row.fields)
+    )
+    lacking = {
+        name: {"status": MISSING} | ({"model": rows[0].fields["model"]} if "model" in rows[0].fields else {})
+        for name, rows in models.items()
+    } or {"": {"status": MISSING}}
+    rows = []
+    for question, found in by_id.values():
+        answered = {model_of(answer.fields) for answer in found}
+        rows += [_merge(question, answer.fields) for answer in found]
+        rows += [_merge(question, said) for name, said in lacking.items() if name not in answered]
+    return rows
 
 
 def _id(row: Row) -> str:
@@ -99,8 +108,7 @@ def _differ(question: Row, answer: Row) -> bool:
     return comparison_key(as_text(asked)) != comparison_key(as_text(answered))
 
 
-def _merge(question: Row, answer: Row | None) -> Row:
-    said = {"status": MISSING} if answer is None else answer.fields
+def _merge(question: Row, said: Mapping[str, object]) -> Row:
     asked = {name: value for name, value in question.fields.items() if name not in _ANSWER_FIELDS}
     asked["id"] = row_id(question)
     if "input" not in asked and "raw" not in question.fields and "prompt" in question.fields:
@@ -108,54 +116,18 @@ def _merge(question: Row, answer: Row | None) -> Row:
     return replace(question, fields={**said, **asked})
 
 
-def repeats(items: Sequence[Item]) -> list[str]:
-    """Warnings of questions that are asked twice, and of ids that are used twice."""
-    questions: dict[Hashable, Item] = {}
-    ids: dict[tuple[str, str], Item] = {}
-    same_question, same_id = [], []
-    for item in items:
-        asked = item.input or str(item.row.get("context") or item.row.get("prediction") or item.id)
-        question = (item.task, asked, item.options, str(item.answer), str(item.row.get("metre")))
-        earlier_id = ids.setdefault((item.task, str(item.id)), item)
-        if (earlier := questions.setdefault(question, item)) is not item and not _is_resampled(earlier, item):
-            same_question.append(f"line {item.line} repeats line {earlier.line}")
-        elif earlier_id is not item:
-            same_id.append(item.id)
-    warnings = []
-    if same_question:
-        warnings.append(
-            f"{counted(len(same_question), 'repeated row')} ({listed(same_question)}). "
-            "Each is counted, so n overstates the evidence."
-        )
-    if same_id:
-        warnings.append(
-            f"different rows have a repeated id ({listed(same_id)}), so `compare` cannot pair them."
-        )
-    return warnings
-
-
 def stock_answers(items: Sequence[Item]) -> list[str]:
     """Warnings of a task where most answers are one text, and that is not a label such as yes."""
     warnings = []
-    for task, own in grouped(items, lambda item: item.task).items():
-        if len(own) >= FEWEST_FOR_STOCK and not find_task(task).wording.closed:
-            texts = Counter(as_text(item.row.get("prediction")).strip() for item in own)
+    for (_, task), rows in grouped(items, lambda item: (model_of(item.row), item.task)).items():
+        if len(rows) >= FEWEST_FOR_STOCK and not find_task(task).wording.closed:
+            texts = Counter(as_text(item.row.get("prediction")).strip() for item in rows)
             text, count = texts.most_common(1)[0]
-            if text and 2 * count > len(own):
+            if text and 2 * count > len(rows):
                 warnings.append(
-                    f"{count:,} of the {len(own):,} {task} answers are the same: '{shorten(text)}'."
+                    f"{count:,} of the {len(rows):,} {task} answers are the same: '{shorten(text)}'."
                 )
     return warnings
-
-
-def _is_resampled(earlier: Item, item: Item) -> bool:
-    """`predict --samples` asks an item again under a new id. The interval allows for that, by document."""
-    return (
-        "raw" in item.row
-        and item.document is not None
-        and item.document == earlier.document
-        and (item.id != earlier.id)
-    )
 
 
 def listed(values: Iterable[object]) -> str:

@@ -131,6 +131,7 @@ class Builder:
     options: tuple[click.Option, ...] = ()
     held_out: float = 1.0  # the default of --held-out
     needs_input: bool = True
+    writes_training_text: bool = False  # its `Built` may hold text to train on, which gets a file beside it
 
 
 @dataclass(frozen=True)

@@ -140,7 +140,7 @@ CASES = [
             "task": "cloze",
             "context": "Above the mind is",
             "options": ["life", "matter", "Supermind"],
-            "answer": 2,
+            "correct_option": 2,
         },
         [
             *(

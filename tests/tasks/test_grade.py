@@ -158,18 +158,20 @@ def test_predictions_for_other_items_are_refused(said, items, cause):
         grade([said], items=items)
 
 
-def test_repeated_rows_draw_a_warning():
-    (warning,) = grade([*ROWS, ROWS[0] | {"id": "again"}]).summary["warnings"]
-    assert "line 5 repeats line 1" in warning
-
-
 def test_one_reply_to_two_questions_is_graded_twice():
     assert outcomes(grade([choice(1, "B"), choice(1, "B", answer="Mind")])) == ["correct", "wrong"]
 
 
 def test_an_answer_given_as_an_index_sets_how_numbers_count():
     rows = [choice(number, said, answer=1) for number, said in enumerate([1, "1", 2, "B", "Supermind", 3])]
-    assert outcomes(grade(rows)) == ["correct", "correct", "wrong", "correct", "correct", "unscored"]
+    assert outcomes(grade([choice(9, 0, answer=0), *rows]))[1:] == [
+        "correct",
+        "correct",
+        "wrong",
+        "correct",
+        "correct",
+        "unscored",
+    ]
 
 
 def test_a_rows_own_fields_are_carried_but_never_replace_the_graders():
@@ -256,9 +258,3 @@ def test_many_unreadable_replies_are_said_to_measure_format(unreadable, warned):
     summary = grade([choice(n, "hmm" if n < unreadable else "B") for n in range(20)]).summary
     assert summary["tasks"]["cloze"]["measures_format"] is warned
     assert ["measures format" in w and "saslm score" in w for w in summary["warnings"]] == [True] * warned
-
-
-def test_a_file_with_fewer_rows_than_were_asked_for_draws_a_warning():
-    assert grade([row | {"asked": 4} for row in ROWS]).summary["warnings"] == []
-    (warning,) = grade([row | {"asked": "9"} for row in ROWS]).summary["warnings"]
-    assert "only 4 of the 9 rows" in warning

@@ -38,9 +38,10 @@ def test_further_replies(line):
 
 
 def test_the_shared_replies(shared_cases):
-    rows = map(json.loads, (shared_cases / "replies.jsonl").read_text(encoding="utf-8").splitlines())
-    entries = grade(rows).items
-    misread = [e for e in entries if (e["outcome"] == "correct") != (e["want"] == "correct")]
+    rows = list(map(json.loads, (shared_cases / "replies.jsonl").read_text(encoding="utf-8").splitlines()))
+    wanted = [row.pop("want") == "correct" for row in rows]
+    entries = zip(grade(rows).items, wanted, strict=True)
+    misread = [entry for entry, is_right in entries if (entry["outcome"] == "correct") != is_right]
     assert [(entry["task"], entry["prediction"]) for entry in misread] == []
 
 

@@ -66,16 +66,17 @@ def test_the_detail_says_whether_a_wrong_split_rejoins():
     assert "does not rejoin" in graded("sandhi", "विद्यार्थी", "विद्या अर्थी", "विदु अर्थी")["detail"]
 
 
-def test_with_no_answer_only_rejoining_is_checked():
+def test_with_no_answer_rejoining_is_reported_and_earns_nothing():
     entry = graded("sandhi", "विद्यार्थी", None, "विद्य अर्थी")
-    assert entry["outcome"] == "correct"
-    assert "all that can be checked" in entry["detail"]
-    assert graded("sandhi", "विद्यार्थी", None, "विद्यार्थी")["outcome"] == "wrong"
+    assert (entry["outcome"], entry["rejoins"]) == ("unscored", True)
 
 
-def test_a_gold_split_that_does_not_rejoin_draws_a_warning():
-    assert "does not rejoin" in graded("sandhi", "अज्ञानेनावृतं", "अज्ञानेन + वृतम्", "")["warnings"][0]
-    assert "warnings" not in graded("sandhi", "अज्ञानेनावृतं", "अज्ञानेन + आवृतम्", "")
+def test_an_answer_against_the_rules_is_dropped_from_several():
+    answers = ["अज्ञानेन + वृतम्", "अज्ञानेन + आवृतम्"]
+    assert [graded("sandhi", "अज्ञानेनावृतं", answers, said)["outcome"] for said in answers] == [
+        "wrong",
+        "correct",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -111,9 +112,7 @@ def test_boundary_f1(prediction, outcome, counts):
     assert (entry["outcome"], entry["measures"]["boundary_f1"]) == (outcome, counts)
 
 
-@pytest.mark.parametrize(
-    ("task", "question"), [("sandhi", ""), ("sandhi-join", "ca"), ("compound", "rājaputraḥ")]
-)
+@pytest.mark.parametrize(("task", "question"), [("sandhi", ""), ("sandhi-join", "ca"), ("compound", "")])
 def test_an_incomplete_item_is_an_error(task, question):
     with pytest.raises(InputError, match="line 1"):
         graded(task, question, None, "ca")

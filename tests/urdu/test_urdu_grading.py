@@ -158,15 +158,16 @@ def test_a_level_is_named_in_any_script(reply, outcome):
     assert graded("urdu-register", reply, input="___ کیسے ہیں؟", answer="aap")["outcome"] == outcome
 
 
-def test_a_pronoun_that_gives_the_answer_away_is_warned_of():
-    assert "mask it" in graded("urdu-register", "tum", input="تم کیسے ہو؟")["warnings"][0]
+def test_a_pronoun_that_gives_the_answer_away_is_the_baseline():
+    summary = grade([{"task": "urdu-register", "input": "تم کیسے ہو؟", "prediction": "tum"}]).summary
+    assert summary["tasks"]["urdu-register"]["baseline"] == {"name": "copying the pronoun", "accuracy": 1}
 
 
-def test_a_label_beats_the_scanner_with_a_warning():
+def test_a_label_that_the_scanner_contradicts_is_counted_apart():
     assert graded("urdu-metre", "Yes.", input=LINE, metre="G8")["outcome"] == "correct"
     assert graded("urdu-metre", "no", input=LINE, bahr="G2")["outcome"] == "correct"
     entry = graded("urdu-metre", True, input=LINE, metre="G2", answer=True)
-    assert entry["outcome"] == "correct" and "the scanner says False" in entry["warnings"][0]
+    assert entry["reason"] == "contradicts rules" and "the scanner says False" in entry["detail"]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A `grade` result: every miss, accuracy by task, and what else was measured."""
+"""A `grade` result: what was not checked, every miss, accuracy by task, and what else was measured."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -9,11 +9,25 @@ from saslm.report.verses import verse_of
 from saslm.report.views.plain import STALE, as_words, model_name, models_of
 from saslm.stats.intervals import StoredEstimate
 from saslm.stats.wording import counted
-from saslm.tasks.summary import Entry, MeasureSummary, TaskSummary, is_counted, read_grades
+from saslm.tasks.coverage import answered_in_words, reason_of
+from saslm.tasks.predictions import listed
+from saslm.tasks.reasons import REASONS, UNANSWERED
+from saslm.tasks.sampling import grouped
+from saslm.tasks.summary import (
+    Entry,
+    MeasureSummary,
+    ModelSummary,
+    TaskSummary,
+    is_counted,
+    model_of,
+    read_grades,
+)
 from saslm.text.display import one_line
 
 FIELDS = ("id", "context", "input", "metre", "options", "answer", "prediction", "detail", "warnings")
 SHOWN_CHARS = 120
+# Rows with these reasons all say the same, so a count tells as much as a line for each.
+UNLISTED = (*UNANSWERED, "unrated")
 NO_SIGNAL = (
     "* Not shown to rise with training. Small base models score at or near 0 where an English prompt asks "
     "them to write an answer, so use `saslm score` for them."
@@ -22,60 +36,109 @@ NO_SIGNAL = (
 
 def part(result: Result, *, misses: bool = True) -> Part:
     grades = read_grades(result)
-    tasks, words = grades.summary["tasks"], grades.summary["words"]
-    missed = [entry for entry in grades.entries if entry["outcome"] != "correct"]
-    blocks: list[Block] = [Listing([_miss_line(entry) for entry in missed if misses and is_counted(entry)])]
-    blocks += [_accuracies(tasks), *_measures(tasks)]
-    if words:
-        blocks.append(
-            Note(words["statement"], alarm=bool(words["fewer_known_words"] or words["more_copied"]))
-        )
-    if level := [name for name, task in tasks.items() if task["beats_baseline"] is False]:
-        blocks.append(Note(f"Not shown to beat the know-nothing baseline: {', '.join(level)}."))
-    if unrated := sum(entry.get("reason") == "unrated" for entry in result.items):
-        blocks.append(Note(f"The rules leave {counted(unrated, 'translation')} to the human review."))
-    if bad := grades.summary["bad_rows"]:
+    summary, entries = grades.summary, grouped(grades.entries, model_of)
+    several = summary["models"]
+    models = several or {model_name(result): summary}
+    rows = {name: entries[name] if several else grades.entries for name in models}
+    labels = {name: f"{one_line(name)}: " if several else "" for name in models}
+    heads = {name: _unchecked(model, rows[name]) for name, model in models.items()}
+    blocks: list[Block] = [Note(labels[name] + head, alarm=True) for name, head in heads.items() if head]
+    if bad := summary["bad_rows"]:
         blocks.append(Note(f"Skipped {counted(len(bad), 'bad row')}, outside n."))
-    blocks += confusions(_picks(grades.entries))
-    blocks.append(Cases("Misses and unscored answers", ["task", "outcome"], FIELDS, list(map(_miss, missed))))
-    finding = _finding(model_name(result), tasks, len(grades.entries))
-    if words and (words["fewer_known_words"] or words["more_copied"] or not words["checked"]):
-        finding += f" {words['statement']}"
-    return Part(model_name(result), finding, blocks, models_of(result), warnings=[STALE] * grades.recounted)
+    missed = [entry for entry in grades.entries if entry["outcome"] != "correct"]
+    shown = [entry for entry in missed if misses and (is_counted(entry) or reason_of(entry) not in UNLISTED)]
+    blocks.append(Listing([_miss_line(entry, labels.get(model_of(entry), "")) for entry in shown]))
+    for name, model in models.items():
+        blocks += _figures(model, labels[name]) + list(confusions(_picks(rows[name])))
+    facets = ["task", "outcome", *["model"] * bool(several)]
+    cases = [_miss(entry, with_model=bool(several)) for entry in missed]
+    blocks.append(Cases("Misses and unscored answers", facets, FIELDS, cases))
+    findings = [
+        f"{labels[name] * bool(heads[name])}{heads[name]} {_finding(name, model, len(rows[name]))}".strip()
+        for name, model in models.items()
+    ]
+    names = list(several) or models_of(result)
+    return Part(model_name(result), " ".join(findings), blocks, names, warnings=[STALE] * grades.recounted)
 
 
-def _accuracies(tasks: Mapping[str, TaskSummary]) -> Table:
+def _unchecked(model: ModelSummary, entries: Sequence[Entry]) -> str:
+    """How many were answered, and the rows that earned nothing, by reason. Empty where there are none."""
+    by_reason, counts = grouped(entries, reason_of), []
+    for reason, count in model["reasons"].items():
+        ids = [one_line(str(entry.get("id")), 40) for entry in by_reason.get(reason, ())]
+        names = f" ({'id' if count == 1 else 'ids'} {listed(ids)})" if ids and reason != "unrated" else ""
+        counts.append(f"{counted(count, 'row')} {REASONS[reason]}{names}")
+    sentences = [answered_in_words(model), f"No credit for {'; '.join(counts)}" if counts else None]
+    return " ".join(f"{sentence}." for sentence in sentences if sentence)
+
+
+def _figures(model: ModelSummary, label: str) -> list[Block]:
+    """One model's tables and verdicts. `label` names it where there are several."""
+    tasks = model["tasks"]
+    blocks: list[Block] = [_accuracies(tasks, label), *_measures(tasks, label)]
+    if words := model["words"]:
+        is_odd = bool(words["fewer_known_words"] or words["more_copied"])
+        blocks.append(Note(label + words["statement"], alarm=is_odd))
+    if level := [name for name, task in tasks.items() if task["beats_baseline"] is False]:
+        blocks.append(Note(f"{label}Not shown to beat the know-nothing baseline: {', '.join(level)}."))
+    return blocks + [Note(label + sentence) for sentence in _withheld(tasks)]
+
+
+def _withheld(tasks: Mapping[str, TaskSummary]) -> list[str]:
+    causes = grouped(tasks, lambda name: tasks[name]["withheld"])
+    return [f"No verdict in {in_words(names)}: {cause}." for cause, names in causes.items() if cause]
+
+
+def _accuracies(tasks: Mapping[str, TaskSummary], label: str) -> Table:
     rates = [
-        _rate(name, own["accuracy"], own, [f"{n:,}" for n in (own["correct"], own["unscored"], own["apart"])])
-        for name, own in tasks.items()
+        _rate(
+            name,
+            task["accuracy"],
+            task,
+            [f"{n:,}" for n in (task["correct"], task["unscored"], task["apart"])],
+        )
+        for name, task in tasks.items()
     ]
     headers = ("task", "accuracy", "correct", "unscored", "outside n")
-    has_signal = all(own["rises_with_training"] or not own["accuracy"] for own in tasks.values())
-    return rate_table("Accuracy by task", rates, headers=headers, note="" if has_signal else NO_SIGNAL)
+    has_signal = all(task["rises_with_training"] or not task["accuracy"] for task in tasks.values())
+    return rate_table(
+        f"{label}Accuracy by task", rates, headers=headers, note="" if has_signal else NO_SIGNAL
+    )
 
 
-def _measures(tasks: Mapping[str, TaskSummary]) -> list[Table]:
+def _measures(tasks: Mapping[str, TaskSummary], label: str) -> list[Table]:
     measures = [(name, measure) for name, task in tasks.items() for measure in task["measures"].values()]
     rates = [_rate(f"{name}: {measure['label']}", measure, measure) for name, measure in measures]
-    notes = [f"{own['label']}: {own['signature']}." for _, own in measures if own.get("signature")]
+    notes = [f"{each['label']}: {each['signature']}." for _, each in measures if each.get("signature")]
     if not all(measure["rises_with_training"] for _, measure in measures):
         notes.append("* Not shown to rise with training.")
-    table = rate_table("Also measured", rates, headers=("measure", "value"), note=" ".join(notes))
+    table = rate_table(f"{label}Also measured", rates, headers=("measure", "value"), note=" ".join(notes))
     return [table] if rates else []
 
 
 def _rate(
-    label: str, estimate: StoredEstimate | None, own: TaskSummary | MeasureSummary, more: Sequence[str] = ()
+    label: str,
+    estimate: StoredEstimate | None,
+    figure: TaskSummary | MeasureSummary,
+    more: Sequence[str] = (),
 ) -> Rate:
-    label += " *" if estimate and not own["rises_with_training"] else ""
-    if baseline := own["baseline"]:
+    label += " *" if estimate and not figure["rises_with_training"] else ""
+    if baseline := figure["baseline"]:
         return Rate(
-            label, estimate, baseline["accuracy"], baseline["name"], None, own["beats_baseline"], more
+            label, estimate, baseline["accuracy"], baseline["name"], None, figure["beats_baseline"], more
         )
     return Rate(label, estimate, more=more)
 
 
-def _finding(model: str, tasks: Mapping[str, TaskSummary], rows: int) -> str:
+def _finding(name: str, model: ModelSummary, rows: int) -> str:
+    sentences = [_accuracy_finding(name, model["tasks"], rows), *_withheld(model["tasks"])]
+    words = model["words"]
+    if words and (words["fewer_known_words"] or words["more_copied"] or not words["checked"]):
+        sentences.append(words["statement"])
+    return " ".join(sentences)
+
+
+def _accuracy_finding(model: str, tasks: Mapping[str, TaskSummary], rows: int) -> str:
     graded = {name: accuracy for name, task in tasks.items() if (accuracy := task["accuracy"])}
     if not graded:
         return f"No rule could grade any of the {counted(rows, 'answer')}."
@@ -92,6 +155,8 @@ def _finding(model: str, tasks: Mapping[str, TaskSummary], rows: int) -> str:
         return f"{finding} It is shown to beat a know-nothing baseline in {in_words(ahead)}{rest}."
     if level:
         return f"{finding} In no task is it shown to beat a know-nothing baseline."
+    if any(task["withheld"] for task in tasks.values()):
+        return finding
     return f"{finding} There is no baseline to hold this against."
 
 
@@ -110,17 +175,22 @@ def _asked(entry: Figures) -> str:
     return one_line(as_words(entry.get("input")), SHOWN_CHARS) or end or one_line(f"id {entry.get('id')}")
 
 
-def _miss_line(entry: Entry) -> str:
-    label = "MISS" if entry["outcome"] == "wrong" else "UNSCORED"
-    return f"{label} [{entry['task']}] {_asked(entry)}  {' '.join(entry.get('detail', '').splitlines())}"
+def _miss_line(entry: Entry, model: str) -> str:
+    label = "MISS" if entry["outcome"] == "wrong" else "UNSCORED" if is_counted(entry) else "APART"
+    detail = " ".join(entry.get("detail", "").splitlines())
+    return f"{label} [{model}{entry['task']}] {_asked(entry)}  {detail}"
 
 
-def _miss(entry: Entry) -> Case:
+def _miss(entry: Entry, *, with_model: bool) -> Case:
     detail = one_line(entry.get("detail", ""))
     # The detail is shown already unless it was shortened, and a metre item's options are for `score` alone.
     needless = ["detail"] * (not detail.endswith("…")) + ["options", "context"] * ("padas" in entry)
     return Case(
-        [entry["task"], entry["outcome"] if is_counted(entry) else "outside n"],
+        [
+            entry["task"],
+            entry["outcome"] if is_counted(entry) else "outside n",
+            *[model_of(entry)] * with_model,
+        ],
         _asked(entry),
         detail,
         [as_words(entry.get(name)) if name not in needless else "" for name in FIELDS],

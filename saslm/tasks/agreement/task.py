@@ -12,7 +12,7 @@ import click
 
 from saslm.cloze.rules import Scoring
 from saslm.errors import InputError
-from saslm.files.corpus import corpus_files
+from saslm.files.corpus import treebank_files
 from saslm.files.decode import read_text
 from saslm.files.split import Split, split_documents
 from saslm.files.treebank import TREEBANK_SUFFIXES, Sentence, is_treebank
@@ -57,7 +57,7 @@ class Pair(NamedTuple):
 
 
 def build(request: BuildRequest, lexicon: Path | None = None) -> Built:
-    files = corpus_files(request.inputs, TREEBANK_SUFFIXES)
+    files = treebank_files(request.inputs)
     treebanks = [(_read(path, name), name) for path, name in files]
     sentences = [sentence for own, _ in treebanks for sentence in own]
     split = split_documents((sentence.document for sentence in sentences), request.held_out, request.seed)

@@ -73,6 +73,7 @@ TASK = Task(
     limits=(CHOICE_LIMIT,),
     builder=Builder(
         _build,
+        writes_training_text=True,
         help="A passage, the term that comes next, and others of its family.\n\n"
         "INPUT is text, Markdown, JSON Lines or PDF files, or folders of them.",
         options=(

@@ -56,6 +56,7 @@ TASK = Task(
     limits=(CHOICE_LIMIT,),
     builder=Builder(
         _build,
+        writes_training_text=True,
         help="A real sentence against a false one of the same length.\n\n"
         "INPUT is text, Markdown, JSON Lines or PDF files, or folders of them.",
         options=(

@@ -12,7 +12,6 @@ from typing import Any
 import click
 
 from saslm.cloze.rules import Scoring
-from saslm.errors import InputError
 from saslm.files.treebank import Sentence
 from saslm.items.item import Item
 from saslm.sandhi.spelling import close_up, fold_nasals
@@ -27,25 +26,40 @@ from saslm.tasks.splits.parts import (
     gold_splits,
     joined_input,
     read_answer,
+    rejoined,
     same_split,
     worked_split,
 )
 from saslm.tasks.splits.sources import SOURCE_OPTIONS, Joining, read_joinings, word_key
 from saslm.tasks.splits.wrong import LikeWords
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording
+from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording, set_apart
+from saslm.text.tables import VOWELS
 
 # Under a limit, compounds come first whose last member the input uses this often, so a model can know it.
 USES_OF_A_KNOWN_WORD = 3
+# In letters of SLP1: from one stem to the next (-as, and a changed first sound), and after the last (-AByAm).
+MOST_LETTERS_BETWEEN, LONGEST_ENDING = 4, 6
 
 # The Digital Corpus of Sanskrit sets suffixes such as -tva and -vat apart, as if they were members.
 _SUFFIX = re.compile(
     "tv(?:a|am|ena|Aya|At|asya|e)|tA[mH]?|ta(?:yA|H|s)|tAy(?:AH|Am|E)|[vm](?:at|An|antam|atA|ataH|atI|antaH)"
     "|(?:maya|tara|tama)[Hm]?|mayI|Sa[sH]"
 ).fullmatch
+# What of a member may differ inside a compound: its ending, or a first sound that sandhi changes.
+_ENDING = re.compile(f"[{VOWELS}]+[nNtdsrmMH]*$|.$")
+_OPEN_TO_SANDHI = f"{VOWELS}SCh"
+_LOOSELY = str.maketrans("AIUFRzwWqQb", "aiufnstTdDv")
 
 
 def grade(item: Item, prediction: Any) -> Verdict:
-    compound, golds = joined_input(item, "compound").slp1[0], _golds(item)
+    whole, stated = joined_input(item, "compound"), gold_splits(item, "members")
+    if not stated:
+        return set_apart("no answer", "the row has no answer")
+    compound, golds = whole.slp1[0], [gold for gold in stated if _spells(whole, gold)]
+    if not golds:
+        return set_apart(
+            "contradicts rules", f"the answer '{shorten(str(stated[0]))}' does not make the compound"
+        )
     given = read_answer(prediction, item)
     if given is None:
         missed = {"boundary_f1": (0, len(golds[0].slp1) - 1)}
@@ -59,10 +73,19 @@ def grade(item: Item, prediction: Any) -> Verdict:
     return Verdict("wrong", f"want='{shorten(str(gold))}' {got}  ({found})", measures={"boundary_f1": counts})
 
 
-def _golds(item: Item) -> list[Words]:
-    if golds := gold_splits(item, "members"):
-        return golds
-    raise InputError("a compound row needs its members", 'Add an answer such as "rāja puruṣaḥ".')
+def _spells(compound: Words, members: Words) -> bool:
+    """Whether the members make the compound, by sandhi or as the stems that a dictionary cites (rājan)."""
+    if rejoined(compound, members):
+        return True
+    sounds, end = fold_nasals(close_up(compound.slp1[0])).translate(_LOOSELY), 0
+    for number, member in enumerate(members.slp1):
+        stem = _ENDING.sub("", member)[bool(number) and member[0] in _OPEN_TO_SANDHI :]
+        stem = fold_nasals(stem + "a")[:-1].translate(_LOOSELY)
+        start = sounds.find(stem, end, end + len(stem) + MOST_LETTERS_BETWEEN * bool(number))
+        if start < 0:
+            return False
+        end = start + len(stem)
+    return len(sounds) - end <= LONGEST_ENDING
 
 
 def _f1(scored: tuple[tuple[int, int], Words]) -> float:
@@ -98,7 +121,7 @@ def f1_floor(items: Sequence[Item]) -> Mapping[str, Baseline]:
     hits = total = 0
     for item in baseline_sample(items):
         compound = joined_input(item, "compound").slp1[0]
-        counts = _f1_counts(compound, blind_cut(compound), _golds(item)[0].slp1)
+        counts = _f1_counts(compound, blind_cut(compound), gold_splits(item, "members")[0].slp1)
         hits, total = hits + counts[0], total + counts[1]
     return {"boundary_f1": Baseline("cut in the middle", hits / total)} if total else {}
 

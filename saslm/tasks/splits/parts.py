@@ -27,6 +27,10 @@ _CITED_IN_R_OR_D = re.compile(
     r"|tad|yad|etad|mad|tvad|asmad|yuzmad|anyad|ud|id|ced|.*(?:cid|vid|hfd|pad|zad|Sarad|Bid|Cid))"
 ).fullmatch
 _CITED_STEM = re.compile(r"(?:vAc|tvac|fc|sraj|vaRij|Bizaj|ftvij|zaz|dviz|.*[DB])").fullmatch
+_CAUSED_RETROFLEX = re.compile("[rfFz][^R]{0,12}R|[iIuUfeEoO][MH]?z")
+_ROOT_IN_E_OR_O = re.compile(f"(?![tmyk]e|[syk]o)[^{VOWELS}]+[eo]").fullmatch  # te and so are words
+_BEFORE_SUFFIX = str.maketrans({"e": "ay", "o": "av"})
+_DENTAL = str.maketrans("RzwW", "nstT")
 
 
 class Words(NamedTuple):
@@ -119,6 +123,25 @@ def rejoined(joined: Words, parts: Words) -> Form | None:
     return check_slp1(joined.slp1[0], parts.slp1, b_is_v=BENGALI in (joined.scheme, parts.scheme))
 
 
+def fits_rules(joined: Words, parts: Words, item: Item) -> bool:
+    """Whether an item's own answer is one that the rules do not contradict.
+
+    They are the rules between words. So they say nothing of a row whose `kind` is internal, of a root with
+    its suffix (ne + anam, 6.1.78), or of a retroflex that arises in certain words only (8.3.55-8.4.39).
+    """
+    if rejoined(joined, parts) or is_internal(item):
+        return True
+    root, *suffixes = parts.slp1
+    if _ROOT_IN_E_OR_O(root) and check_slp1(joined.slp1[0], [root.translate(_BEFORE_SUFFIX), *suffixes]):
+        return True
+    text, words = joined.slp1[0], [part.translate(_DENTAL) for part in parts.slp1]
+    return bool(_CAUSED_RETROFLEX.search(text)) and check_slp1(text.translate(_DENTAL), words) is not None
+
+
+def is_internal(item: Item) -> bool:
+    return str(item.row.get("kind")).strip().lower() == "internal"
+
+
 def sutras(form: Form) -> str:
     return ", ".join(dict.fromkeys(rule.sutra for rule in form.rules)) or "no change"
 
@@ -143,11 +166,7 @@ def cutting_baseline(items: Sequence[Item], joined_field: str, parts_field: str)
     sample, right = baseline_sample(items), 0
     for item in sample:
         joined, golds = joined_input(item, joined_field).slp1[0], gold_splits(item, parts_field)
-        cut = blind_cut(joined)
-        if golds:
-            right += any(same_split(cut, gold.slp1) for gold in golds)
-        else:
-            right += len(cut) > 1 and check_slp1(joined, cut) is not None
+        right += any(same_split(blind_cut(joined), gold.slp1) for gold in golds)
     return Baseline("cut at the spaces, or in the middle", right / len(sample)) if sample else None
 
 

@@ -14,7 +14,9 @@ from saslm.tasks.sampling import grouped
 from saslm.tasks.shortcuts import Shortcuts
 from saslm.tasks.splits.items import Draft, built_from, item_row, spread_over_rules
 from saslm.tasks.splits.parts import (
+    Words,
     cutting_baseline,
+    fits_rules,
     gold_splits,
     joined_input,
     read_answer,
@@ -30,33 +32,35 @@ from saslm.tasks.splits.sources import (
     tokens_and_pairs,
 )
 from saslm.tasks.splits.wrong import wrong_splits
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording
+from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording, set_apart
 from saslm.text.schemes import from_slp1
 
 
 def grade(item: Item, prediction: Any) -> Verdict:
-    joined, golds = joined_input(item, "joined"), gold_splits(item, "parts")
-    warnings = tuple(
-        f"the gold split '{shorten(str(gold))}' does not rejoin to '{shorten(str(joined))}'"
-        for gold in golds
-        if not rejoined(joined, gold)
-    )
-    if has_latin_avagraha(item.input):
-        warnings += (f"the Latin s in '{shorten(item.input)}' was read as avagraha (ऽ)",)
+    joined, stated = joined_input(item, "joined"), gold_splits(item, "parts")
     given = read_answer(prediction, item)
+    if not stated:  # A cut into non-words may rejoin, so rejoining earns nothing.
+        how, facts = _rejoining(joined, given) if given else ("", {})
+        got = f"  got='{shorten(str(given))}'  ({how})" if given else ""
+        return set_apart("no answer", f"the row has no answer{got}", facts=facts)
+    if not (golds := [gold for gold in stated if fits_rules(joined, gold, item)]):
+        return set_apart("contradicts rules", f"the answer '{shorten(str(stated[0]))}' does not rejoin")
+    latin_s = f"the Latin s in '{shorten(item.input)}' was read as avagraha (ऽ)"
+    warnings = (latin_s,) if has_latin_avagraha(item.input) else ()
     if given is None:
         return replace(unreadable(prediction, "the parts of a word"), warnings=warnings)
     got = f"got='{shorten(str(given))}'"
     if any(same_split(given.slp1, gold.slp1) for gold in golds):
         return Verdict("correct", got, warnings=warnings)
+    how, facts = _rejoining(joined, given)
+    return Verdict("wrong", f"want='{shorten(str(golds[0]))}' {got}  ({how})", warnings=warnings, facts=facts)
+
+
+def _rejoining(joined: Words, given: Words) -> tuple[str, dict[str, bool]]:
+    """Whether a split rejoins, in words and as a fact for the entry."""
     form = rejoined(joined, given) if len(given.slp1) > 1 else None
-    why = f"rejoins by {sutras(form)}" if form else "does not rejoin" if len(given.slp1) > 1 else "not split"
-    facts = {"rejoins": form is not None}
-    if golds:
-        detail = f"want='{shorten(str(golds[0]))}' {got}  ({why})"
-        return Verdict("wrong", detail, warnings=warnings, facts=facts)
-    detail = f"{got}  ({why}; with no answer, rejoining is all that can be checked)"
-    return Verdict("correct" if form else "wrong", detail, facts=facts)
+    how = f"rejoins by {sutras(form)}" if form else "does not rejoin" if len(given.slp1) > 1 else "not split"
+    return how, {"rejoins": form is not None}
 
 
 def baseline(items: Sequence[Item]) -> Baseline | None:
@@ -111,7 +115,7 @@ TASK = Task(
     scoring=Scoring(rule="sum", tests_vocabulary=True),
     limits=(
         "sandhi: a split is held to the row's answer, so another reading that is also good Sanskrit counts "
-        "as wrong. A row with no answer is checked only for rejoining, which a cut into non-words can pass.",
+        "as wrong.",
     ),
     builder=Builder(
         build,

@@ -1,7 +1,6 @@
 """Join words by the rules of sandhi."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from random import Random
 from typing import Any
 
@@ -19,6 +18,8 @@ from saslm.tasks.splits.items import Draft, built_from, item_row, spread_over_ru
 from saslm.tasks.splits.parts import (
     Words,
     baseline_sample,
+    fits_rules,
+    is_internal,
     item_parts,
     item_text,
     read_answer,
@@ -32,33 +33,34 @@ from saslm.tasks.splits.sources import (
     tokens_and_pairs,
 )
 from saslm.tasks.splits.wrong import wrong_joins
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording
+from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording, set_apart
 from saslm.text.schemes import from_slp1
 
 
 def grade(item: Item, prediction: Any) -> Verdict:
-    parts, answers = _parts(item), _answers(item)
+    parts, stated = _parts(item), _answers(item)
+    answers = [answer for answer in stated if fits_rules(answer, parts, item)]
+    if stated and not answers:
+        return set_apart("contradicts rules", f"no rule gives the answer '{shorten(str(stated[0]))}'")
+    if is_internal(item) and not answers:
+        return set_apart("no answer", "the row has no answer, and the rules do not reach inside a word")
     allowed = [rejoined(answer, parts) for answer in answers]
-    warnings = tuple(
-        f"the rules do not give the answer '{shorten(str(answer))}'; it is accepted all the same"
-        for answer, form in zip(answers, allowed, strict=True)
-        if form is None
-    )
     given = read_answer(prediction, item, joined=True)
     if given is None:
-        return replace(unreadable(prediction, "a joined form"), warnings=warnings)
+        return unreadable(prediction, "a joined form")
     got = f"got='{shorten(str(given))}'"
     form = allowed[0] if answers and given.slp1 == answers[0].slp1 else rejoined(given, parts)
     is_answer = any(given.slp1 == answer.slp1 or _key(given) == _key(answer) for answer in answers)
     condition = form and next((rule for rule in form.rules if rule.use == "depends"), None)
     # An answer that does without a rule's condition shows that these words do not meet it.
     unmet = condition and answers and not any(found and condition in found.rules for found in allowed)
-    if is_answer or (form and not unmet):
+    # Where only the answer knows how these words join, what the rules would give is no evidence.
+    if is_answer or (form and not unmet and (any(allowed) or not answers)):
         how = f"{sutras(form)}{f'; {condition.meaning}' if condition else ''}" if form else "the given answer"
-        return Verdict("correct", f"{got}  ({how})", warnings=warnings)
+        return Verdict("correct", f"{got}  ({how})")
     usual = next(filter(None, allowed), None) or join_slp1(parts.slp1)[0]
     want = str(answers[0]) if answers else from_slp1(usual.text, parts.scheme)
-    return Verdict("wrong", f"want='{shorten(want)}' {got}  ({_reason(usual, condition)})", warnings=warnings)
+    return Verdict("wrong", f"want='{shorten(want)}' {got}  ({_reason(usual, condition)})")
 
 
 def _reason(usual: Form, condition: Rule | None) -> str:

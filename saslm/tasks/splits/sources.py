@@ -11,7 +11,7 @@ from typing import NamedTuple
 import click
 
 from saslm.errors import InputError
-from saslm.files.corpus import ROW_SUFFIXES, TEXT_SUFFIXES, corpus_files
+from saslm.files.corpus import corpus_files
 from saslm.files.edition import read_plain_text
 from saslm.files.split import Split, split_documents
 from saslm.files.treebank import TREEBANK_SUFFIXES, Sentence, is_treebank
@@ -92,7 +92,7 @@ def read_joinings(
     request: BuildRequest, find: Finder, unjoined: bool, fields: Sequence[str], *, from_text: bool = True
 ) -> Joinings:
     """Each distinct joining of the held-out documents. What does not rejoin is dropped and counted."""
-    files = corpus_files(request.inputs, TEXT_SUFFIXES | ROW_SUFFIXES | TREEBANK_SUFFIXES)
+    files = corpus_files(request.inputs)
     names = dict(name.partition("=")[::2] for name in fields)
     skipped: Counter[str] = Counter()
     candidates: list[Candidate] = []

@@ -20,7 +20,7 @@ from saslm.tasks.answers.known import without_echo
 from saslm.tasks.answers.reply import MAX_ANSWER_CHARS, as_text, read_boolean, shorten, unwrap
 from saslm.tasks.answers.wrapping import plain, spoken
 from saslm.tasks.sampling import grouped, peer_groups, sample_in_order, share_options
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Pooled, Task, Verdict, Wording
+from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Pooled, Task, Verdict, Wording, set_apart
 from saslm.tasks.translation.chrf import chrf, corpus_chrf
 from saslm.tasks.translation.parallel import Pair, read_pairs
 from saslm.text.foreign import unknown_letters
@@ -59,7 +59,7 @@ def grade(item: Item, prediction: Any) -> Verdict:
     if not text:
         return Verdict("unscored", "the answer is empty", measures=measures)
     detail = f"{proxy}; nobody has rated it"
-    return Verdict("unscored", detail, counted=False, measures=measures, facts={"reason": "unrated"})
+    return set_apart("unrated", detail, measures=measures)
 
 
 def _translation(prediction: Any) -> str:

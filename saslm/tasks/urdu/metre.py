@@ -21,7 +21,7 @@ from saslm.tasks.answers.reply import (
     unwrap,
 )
 from saslm.tasks.answers.spans import read_urdu_lines
-from saslm.tasks.task import Baseline, Builder, Task, Verdict, Wording
+from saslm.tasks.task import Baseline, Builder, Task, Verdict, Wording, set_apart
 from saslm.tasks.urdu.kinds import baselines_by_kind, under_kind
 from saslm.tasks.urdu.scoring import SCORING
 from saslm.tasks.urdu.sources import FIELD_OPTION
@@ -34,6 +34,7 @@ from saslm.urdu.scan import Scan, scanner
 from saslm.urdu.scansion import faults_of, feet_of
 
 MOST_LINES = 40
+_FROM_PROMPT = "it is copied from the prompt"
 # The names of the feet scan perfectly, and are not a line of verse.
 _FOOT_NAME = re.compile(r"\b(?:م[ست]?ت?)?ف[ات]?ع[ایو]?ل(?:ا?تن?|ن)?\b")
 
@@ -96,16 +97,16 @@ def _scans(item: Item) -> bool:
 
 def _grade_scans(item: Item, prediction: Any) -> Verdict:
     truth, scan, said = _scans(item), _labelled_scan(item, _bahr(item)), read_boolean(prediction)
+    found = f"  ({scan.bahr.name if scan.valid else _first_fault(scan)})" if scan else ""
+    if scan and scan.valid != truth:
+        detail = f"the answer is {truth}, but the scanner says {scan.valid}{found}"
+        return set_apart("contradicts rules", detail, facts=_shown(scan))
     if said is None:
         return unreadable(prediction, "yes or no")
-    detail, warnings = f"truth={truth} said={said}", []
-    if scan and scan.valid == truth:
-        detail += f"  ({scan.bahr.name if truth else _first_fault(scan)})"
-    elif scan:
-        warnings.append(f"the answer is {truth}, but the scanner says {scan.valid}; the answer was used")
+    detail = f"truth={truth} said={said}{found}"
     facts = {"graded_by": "scanner" if item.answer is None else "answer"}
     facts |= _shown(None if said == truth else scan)
-    return Verdict("correct" if said == truth else "wrong", detail, warnings=tuple(warnings), facts=facts)
+    return Verdict("correct" if said == truth else "wrong", detail, facts=facts)
 
 
 def _right_bahr(item: Item) -> Bahr:
@@ -117,10 +118,8 @@ def _right_bahr(item: Item) -> Bahr:
 def _grade_name(item: Item, prediction: Any) -> Verdict:
     right, text = _right_bahr(item), unwrap(prediction)
     is_labelled = item.answer is not None or _bahr(item) is not None
-    scan = None if is_labelled else scanner().scan(item.input)
-    if scan and not scan.valid:
-        detail = "the line scans in no bahr, and the row has no answer"
-        return Verdict("unscored", detail, counted=False, facts={"reason": "no answer"})
+    if unsettled := _against_label(item, right) if is_labelled else _without_one_bahr(item):
+        return unsettled
     said = find_answer(prediction, bahr_named, lambda statement: bahrs_mentioned(affirmed(statement)))
     if not said and item.options and (chosen := read_option(prediction, item)) is not None:
         said = find_bahr(item.options[chosen])
@@ -128,13 +127,34 @@ def _grade_name(item: Item, prediction: Any) -> Verdict:
         return Verdict("wrong", f"want='{right.name}' got='{shorten(text)}' (not a whole bahr's name)")
     if not said:
         return unreadable(prediction, "one bahr's name or pattern")
-    warnings = [f"it could also be {scan.runner_up.name}; add an answer"] if scan and scan.runner_up else []
     return Verdict(
         "correct" if said is right else "wrong",
         f"want='{right.name}' got='{said.name}'",
-        warnings=tuple(warnings),
         facts={"graded_by": "answer" if is_labelled else "scanner"},
     )
+
+
+def _against_label(item: Item, label: Bahr) -> Verdict | None:
+    """The row set apart, if its line scans in another bahr and not in its own. One in none stays in."""
+    try:
+        if scanner().scan(item.input, label).valid or not (scan := scanner().scan(item.input)).valid:
+            return None
+    except InputError:
+        return None
+    return set_apart(
+        "contradicts rules", f"the answer is {label.name}, but the line scans in {scan.bahr.name}"
+    )
+
+
+def _without_one_bahr(item: Item) -> Verdict | None:
+    """A row with no label set apart, unless the scanner settles its bahr."""
+    scan = scanner().scan(item.input)
+    if not scan.valid:
+        return set_apart("no answer", "the line scans in no bahr, and the row has no answer")
+    if scan.runner_up:
+        detail = f"the line may be in {scan.bahr.name} or {scan.runner_up.name}, and the row has no answer"
+        return set_apart("ambiguous", detail)
+    return None
 
 
 def _grade_write(item: Item, prediction: Any) -> Verdict:
@@ -150,6 +170,8 @@ def _grade_write(item: Item, prediction: Any) -> Verdict:
     fault = _cheat(scan, str(item.row.get("prompt") or "")) or ("" if scan.valid else _first_fault(scan))
     detail = f"{scan.bahr.name}: {got}" + (f"  ({fault})" if fault else "")
     facts = {"graded_by": "scanner", **_shown(scan if fault else None)}
+    if fault == _FROM_PROMPT:
+        return Verdict("wrong", detail, facts=facts, reason="copied")
     return Verdict("wrong" if fault else "correct", detail, facts=facts)
 
 
@@ -163,7 +185,7 @@ def _cheat(scan: Scan, prompt: str) -> str | None:
         if len(words) > 1 and 2 * len(set(words)) <= len(words):
             return "it only repeats itself"
         if len(words) > 2 and " ".join(words) in shown:
-            return "it is copied from the prompt"
+            return _FROM_PROMPT
     return None
 
 
@@ -220,8 +242,8 @@ TASK = Task(
     measure_baselines=baselines_by_kind(kind_of, baseline),
     rules=rule_set(),
     limits=(
-        "urdu-metre: a row's answer is used where it has one; other rows, and written lines, are judged by "
-        f"the scanner. {validity_limit('urdu', bahr_given=True)}",
+        "urdu-metre: the scanner judges written lines and rows with no answer, and a row whose answer it "
+        f"contradicts is counted apart. {validity_limit('urdu', bahr_given=True)}",
         f"urdu-metre: {naming_limit('urdu')} {poets_limit()}",
         f"urdu-metre: {NOT_MEANING} Nor is rhyme, or that a line is new. {hindi_limit()}",
     ),

@@ -9,7 +9,7 @@ from saslm.files.fields import is_blank
 from saslm.items.item import Item
 from saslm.tasks.answers.reply import affirmed, find_answer, shorten, unreadable
 from saslm.tasks.answers.spans import read_urdu_lines
-from saslm.tasks.task import Baseline, Builder, Task, Verdict, Wording
+from saslm.tasks.task import Baseline, Builder, Task, Verdict, Wording, set_apart
 from saslm.tasks.urdu.address_items import build
 from saslm.tasks.urdu.kinds import baselines_by_kind, under_kind
 from saslm.tasks.urdu.scoring import SCORING
@@ -29,19 +29,26 @@ def grade(item: Item, prediction: Any) -> Verdict:
 
 
 def _grade_name(item: Item, prediction: Any) -> Verdict:
-    right = _level(item)
+    right, sentence = _level(item), analyse(item.input[:MOST_SENTENCE_CHARS])
+    # A pronoun settles the level, even beside a colloquial verb.
+    deciding = _pronouns(sentence.markers) or sentence.markers
+    if deciding and not any(right in token.levels for token in deciding):
+        return set_apart("contradicts rules", f"the answer is {right}, but the {sentence.describe()}")
+    if sentence.mixed and not _pronouns(sentence.markers):
+        return set_apart("ambiguous", f"the sentence mixes levels: {sentence.describe()}")
     said = find_answer(prediction, _level_alone, _levels_in)
     if said is None:
         return unreadable(prediction, "tu, tum or aap")
-    sentence = analyse(item.input[:MOST_SENTENCE_CHARS])
-    warnings = []
-    if sentence.mixed:
-        warnings.append(f"the sentence mixes levels: {sentence.describe()}")
-    if any(token.part != "verb" and token.part != "adjective" for token in sentence.markers):
-        warnings.append(f"the pronoun gives the answer away; mask it with {MASK}")
-    return Verdict(
-        "correct" if said == right else "wrong", f"want={right} got={said}", warnings=tuple(warnings)
-    )
+    return Verdict("correct" if said == right else "wrong", f"want={right} got={said}")
+
+
+def _pronouns(markers: Sequence[Token]) -> list[Token]:
+    return [token for token in markers if token.part not in ("verb", "adjective")]
+
+
+def _shows_pronoun(item: Item) -> bool:
+    """Whether the level can be copied from the sentence, since its pronoun is not masked."""
+    return bool(_pronouns(analyse(item.input[:MOST_SENTENCE_CHARS]).markers))
 
 
 def _level_alone(text: str) -> str | None:
@@ -93,26 +100,31 @@ def _level(item: Item) -> str:
 
 
 def _grade_rewrite(item: Item, target: str, prediction: Any) -> Verdict:
+    references = _references(item)
+    source = analyse(item.input[:MOST_SENTENCE_CHARS], item.row.get("source_level") == "tu")
+    by_rule = source.understood and source.level is not None
+    if not (by_rule or references):
+        return set_apart("no answer", "the rules cannot follow this sentence, and the row has no answer")
+    fitting = [each for each in references if analyse(each, target == "tu").level in (None, target)]
+    if references and not fitting:
+        return set_apart(
+            "contradicts rules", f"the answer '{shorten(references[0])}' is not said to {target}"
+        )
     lines = read_urdu_lines(prediction, item.input)
     if len(lines) != 1 or len(lines[0]) > MOST_SENTENCE_CHARS:
         return unreadable(prediction, "one Urdu sentence")
-    written, references = analyse(lines[0], target == "tu"), _references(item)
+    written = analyse(lines[0], target == "tu")
     got = f"want={target} got='{shorten(lines[0])}'"
-    if any(same_urdu(written.spelling, analyse(each, target == "tu").spelling) for each in references):
+    if any(same_urdu(written.spelling, analyse(each, target == "tu").spelling) for each in fitting):
         return Verdict("correct", got)
-    source = analyse(item.input[:MOST_SENTENCE_CHARS], item.row.get("source_level") == "tu")
-    by_rule = source.understood and source.level is not None
     if by_rule and _follows(source.content, written.content, target):
         return Verdict("correct", got)
     if written.mixed:
         return Verdict("wrong", f"{got} (mixed levels: {written.describe()})", facts={"mixed": True})
     if any(target not in token.levels for token in written.markers) or not written.markers:
         return Verdict("wrong", f"{got} ({written.describe() or 'no word shows the level'})")
-    if by_rule or references:
-        expected = references[0] if references else join(source.words_at(target))
-        return Verdict("wrong", f"{got} (differs from '{shorten(expected)}')")
-    detail = f"{got} (the level is right, but the rules cannot follow this sentence; give the row an answer)"
-    return Verdict("unscored", detail, counted=False, facts={"reason": "no answer"})
+    expected = fitting[0] if fitting else join(source.words_at(target))
+    return Verdict("wrong", f"{got} (differs from '{shorten(expected)}')")
 
 
 def _follows(source: Sequence[Token], written: Sequence[Token], level: str) -> bool:
@@ -127,11 +139,14 @@ def _follows(source: Sequence[Token], written: Sequence[Token], level: str) -> b
 
 
 def baseline(items: Sequence[Item]) -> Baseline | None:
-    levels = Counter(_level(item) for item in items if not _target(item))
+    naming = [item for item in items if not _target(item)]
+    levels = Counter(_level(item) for item in naming if not _shows_pronoun(item))
+    shown = len(naming) - levels.total()
     copied = sum(grade(item, item.input).outcome == "correct" for item in items if _target(item))
     level, count = levels.most_common(1)[0] if levels else ("", 0)
-    ways = [f"always {level}"] * bool(levels) + ["copying the sentence"] * (levels.total() < len(items))
-    return Baseline(", or ".join(ways), (count + copied) / len(items)) if items else None
+    names = ["copying the pronoun"] * bool(shown) + [f"always {level}"] * bool(levels)
+    names += ["copying the sentence"] * (len(naming) < len(items))
+    return Baseline(", or ".join(names), (shown + count + copied) / len(items)) if items else None
 
 
 def _instruction(item: Item) -> str:
