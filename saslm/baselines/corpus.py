@@ -20,7 +20,7 @@ from saslm.baselines.alphabet import START, Alphabet, Floats
 from saslm.baselines.kneser_ney import Counts, count_ngrams
 from saslm.errors import InputError
 from saslm.files.cache import cache_folder
-from saslm.files.corpus import DOCUMENT_SUFFIXES, corpus_files, read_documents
+from saslm.files.corpus import read_documents, training_files
 from saslm.files.decode import AnyPath
 from saslm.files.output import make_folder, replacing
 from saslm.files.result import digest, file_digest
@@ -130,7 +130,7 @@ def fit_ngram(
     """The n-gram of these files and folders. `field` names the text's column, as in `read_documents`."""
     if not 1 <= order <= MAX_ORDER:
         raise InputError(f"an n-gram's order cannot be {order}", f"Give one from 1 to {MAX_ORDER}.")
-    files = tuple(path for path, _ in corpus_files(paths, DOCUMENT_SUFFIXES))
+    files = tuple(training_files(paths))
     for path in files:
         if not path.is_file():
             raise InputError("the training corpus cannot come from a pipe", "Save it as a file.", path=path)

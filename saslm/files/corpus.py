@@ -1,19 +1,23 @@
 """Documents from text, rows, editions or PDF files, and from folders of them."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from saslm.errors import InputError
-from saslm.files.decode import AnyPath, read_text, unpacked_name
+from saslm.files.decode import AnyPath, NotTextError, PictureError, read_text, unpacked_name
 from saslm.files.decode import suffix_of as suffix_of
 from saslm.files.edition import EDITION_SUFFIXES, parse_edition
 from saslm.files.fields import all_spellings, as_id, renamer
-from saslm.files.folders import files_under, once_each, warn_of_input
+from saslm.files.folders import Found, files_under, once_each, warn_of_input
 from saslm.files.output import to_json
 from saslm.files.pdf import read_chapters
 from saslm.files.rows import Row, parse_rows, read_rows
+from saslm.files.stream import file_format
+from saslm.files.treebank import TREEBANK_SUFFIXES, is_treebank, parse_treebank
 from saslm.text.display import one_line
 
 TEXT_SUFFIXES = frozenset({".txt", ".text", ".md", ".markdown", ".san", ".skt", ""}) | EDITION_SUFFIXES
@@ -21,6 +25,9 @@ ROW_SUFFIXES = frozenset({".jsonl", ".ndjson", ".json", ".csv", ".tsv"})
 DOCUMENT_SUFFIXES = TEXT_SUFFIXES | ROW_SUFFIXES | {".pdf", ".parquet"}
 DOCUMENT_FIELDS = {"id": ("doc_id", "document"), "text": ("content", "body", "passage", "verse", "sentence")}
 MOST_NAMED = 5
+
+_DOCUMENT_FORMATS = {"text": "text", "pdf": "PDF", "parquet": "Parquet"}
+_JSON_ROWS = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:')
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,29 +40,66 @@ class Document:
     prose: str | None = None  # a PDF's running text, without its notes, headings and quoted matter
 
 
-def corpus_files(
-    paths: Iterable[AnyPath], suffixes: frozenset[str] = TEXT_SUFFIXES | ROW_SUFFIXES
-) -> list[tuple[Path, str]]:
-    """Each file once, in a fixed order, with a name that does not depend on where the corpus lies.
+def corpus_files(paths: Iterable[AnyPath], _old: object = None) -> list[tuple[Path, str]]:
+    """Each text file once, in a fixed order, with a name that does not depend on where the corpus lies.
 
-    A folder's files of other kinds are named in a warning.
+    A folder gives all its files, whatever their suffix. Those that are not text are named in a warning.
     """
-    files, skipped = [], []
+    if _old == TREEBANK_SUFFIXES:
+        return treebank_files(paths)
+    return document_files(paths) if _old == DOCUMENT_SUFFIXES else _named(*_sorted_out(paths, ("text",)))
+
+
+def document_files(paths: Iterable[AnyPath]) -> list[tuple[Path, str]]:
+    """As `corpus_files`, with the PDF and Parquet files that `read_documents` reads too."""
+    return _named(*_sorted_out(paths, _DOCUMENT_FORMATS))
+
+
+def training_files(paths: Iterable[AnyPath]) -> list[Path]:
+    """The paths of `document_files`. A file that cannot be read is refused, as a copy could hide in it."""
+    files, unread = _sorted_out(paths, _DOCUMENT_FORMATS)
+    if unread:
+        remedy = "Unpack or convert it if the model was trained on it. If not, name the text files instead."
+        raise InputError(unread[0].cause, remedy, path=unread[0].path)
+    return [file.path for file in files]
+
+
+def treebank_files(paths: Iterable[AnyPath]) -> list[tuple[Path, str]]:
+    """As `corpus_files`, but a folder gives only its treebanks, and not the licence beside them."""
+    files, unread = _sorted_out(paths, ("text",))
+    wanted = [file for file in files if file.was_named or is_treebank(read_text(file.path))]
+    if files and not wanted:
+        raise InputError("this folder holds no treebank", "Give CoNLL-U files.", path=files[0].given)
+    return _named(wanted, unread)
+
+
+def _sorted_out(paths: Iterable[AnyPath], formats: Collection[str]) -> tuple[list[Found], list[InputError]]:
+    """The files to read, and the reason for each other file that may hold text."""
+    files: list[Found] = []
+    unread: dict[Path, InputError] = {}
     for path in paths:
-        found = files_under(path)
-        wanted = [file for file in found if file.was_named or suffix_of(file.path) in suffixes]
-        others = [file for file in found if not file.was_named and suffix_of(file.path) not in suffixes]
-        if not wanted:
-            kinds = ", ".join(sorted(filter(None, suffixes)))
-            has = f" (it has {_some(file.relative for file in others)})" if others else ""
-            remedy = f"Put some in it ({kinds}), or name the files themselves."
-            raise InputError(f"this folder holds no text files{has}", remedy, path=path)
-        files += wanted
-        skipped += others
+        found, before = files_under(path), len(files)
+        for file in found:
+            try:
+                if not file.was_named and (kind := file_format(file.path)) not in formats:
+                    raise NotTextError(f"this is a {_DOCUMENT_FORMATS[kind]} file", path=file.path)
+                files.append(file)
+            except PictureError:
+                continue
+            except NotTextError as error:
+                unread[file.path.resolve()] = error
+        if len(files) == before:
+            has = f" (it has {_some(file.relative for file in found)})" if found else ""
+            raise InputError(f"this folder holds no text files{has}", "Put some in it.", path=path)
     read = {file.path.resolve() for file in files}
-    if unread := [file.path for file in once_each(skipped) if file.path.resolve() not in read]:
-        warn_of_input(f"skipped for their suffix: {_some(unread)}. Name a file itself to have it read.")
-    return [(file.path, unpacked_name(file.relative).with_suffix("").as_posix()) for file in once_each(files)]
+    return once_each(files), [error for path, error in unread.items() if path not in read]
+
+
+def _named(files: Iterable[Found], unread: Collection[InputError]) -> list[tuple[Path, str]]:
+    if unread:
+        names = _some(error.path for error in unread)
+        warn_of_input(f"left out what cannot be read as text: {names}.")
+    return [(file.path, unpacked_name(file.relative).with_suffix("").as_posix()) for file in files]
 
 
 def _some(values: Iterable[object]) -> str:
@@ -70,7 +114,7 @@ def read_documents(paths: Iterable[AnyPath], *, field: str | None = None) -> Ite
     Ids are unique, and blank documents are left out.
     `field` names the text's column, where that is not `text` or a usual spelling of it.
     """
-    files = corpus_files(paths, DOCUMENT_SUFFIXES)
+    files = document_files(paths)
     seen: Counter[str] = Counter()
     for path, name in files:
         for document in _documents(path, name, field):
@@ -85,7 +129,10 @@ def read_documents(paths: Iterable[AnyPath], *, field: str | None = None) -> Ite
 
 
 def _documents(path: Path, name: str, field: str | None) -> Iterator[Document]:
-    if path.suffix.lower() == ".pdf":
+    kind = "text"
+    with suppress(NotTextError):  # Reading it gives the line as well as the cause.
+        kind = file_format(path)
+    if kind == "pdf" or path.suffix.lower() == ".pdf":
         chapters = read_chapters(path)
         for chapter in chapters:
             own_id = f"{name}/page-{chapter.page}" if len(chapters) > 1 else name
@@ -93,12 +140,16 @@ def _documents(path: Path, name: str, field: str | None) -> Iterator[Document]:
         return
     overrides = {"text": field} if field else None
     columns = all_spellings(DOCUMENT_FIELDS, overrides)
-    if suffix_of(path) == ".parquet":
+    if kind == "parquet" or suffix_of(path) == ".parquet":
         yield from _row_documents(read_rows(path), name, field)
         return
     text = read_text(path)
-    if suffix_of(path) in ROW_SUFFIXES and text.strip():
+    if text.strip() and (suffix_of(path) in ROW_SUFFIXES or _JSON_ROWS.match(text)):
         yield from _row_documents(parse_rows(text, path, columns=columns), name, field)
+    elif is_treebank(text):
+        sentences = parse_treebank(text, path, name)
+        lines = (each.text or " ".join(word.form for word in each.words) for each in sentences)
+        yield Document(name, "\n".join(lines), str(path))
     elif edition := parse_edition(text, path):
         if not edition.passages:
             warn_of_input(f"{path} holds no text besides its markup, headings and notes.")

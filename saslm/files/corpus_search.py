@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from saslm.errors import InputError
-from saslm.files.decode import NotTextError
+from saslm.files.decode import NotTextError, PictureError
 from saslm.files.folders import Found
 from saslm.files.stream import BLOCK_BYTES, Block, read_blocks
 from saslm.progress import Progress
@@ -91,7 +91,8 @@ def _blocks(files: Sequence[Found], repeat_bytes: int, found: Findings) -> Itera
         except NotTextError as error:
             if file.was_named:
                 raise
-            found.not_text.append(error)
+            if not isinstance(error, PictureError):
+                found.not_text.append(error)
 
 
 def _batches(blocks: Iterable[Block]) -> Iterator[list[Block]]:

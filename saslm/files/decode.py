@@ -9,7 +9,7 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -31,13 +31,19 @@ _NOT_TEXT = {
     b"{\\rtf": "a rich text (RTF) file",
     b"%PDF-": "a PDF",
     b"PAR1": "a Parquet file",
-    b"\x89PNG": "a picture",
 }
+_PICTURE = re.compile(rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0{4}")
+_LFS_POINTER = re.compile(rb"(?:\xef\xbb\xbf)?version https://\S+/spec/v1\r?\n(?:ext-.*\n)*oid sha256:")
+_LFS_POINTER_BYTES = 1024  # the most that the specification allows
 _NO_LETTER = re.compile("[\x00-\x08\x0e-\x19\ufffd]")
 
 
 class NotTextError(InputError):
     """A file that holds something other than text, such as a picture or an archive."""
+
+
+class PictureError(NotTextError):
+    """A picture, which unlike an archive hides no text that a model could have read."""
 
 
 class Opened(NamedTuple):
@@ -89,6 +95,7 @@ def open_bytes(path: AnyPath) -> Iterator[Opened]:
                 if file.peek(10).startswith(mark):
                     packing, file = kind, io.BufferedReader(unpack(file))
                     break
+            _refuse_pointer(file.peek(_LFS_POINTER_BYTES), name)
             yield Opened(file, stored.tell if stored.seekable() else lambda: 0, bool(packing))
     except FileNotFoundError:
         raise InputError("no such file", "Check the path.", path=name) from None
@@ -101,6 +108,20 @@ def open_bytes(path: AnyPath) -> Iterator[Opened]:
                 f"the {packing} file is damaged, and {cause}", "Copy it again.", path=name
             ) from None
         raise InputError(cause, "Check the path.", path=name) from None
+
+
+def refuse_lfs_pointer(path: AnyPath) -> None:
+    """Raise if Git LFS left a pointer in this file's place. For files that `open_bytes` does not read."""
+    with suppress(OSError):  # Whoever reads the file says what is wrong with it.
+        if Path(path).is_file():
+            with Path(path).open("rb") as file:
+                _refuse_pointer(file.read(_LFS_POINTER_BYTES), path)
+
+
+def _refuse_pointer(opening: bytes, path: AnyPath) -> None:
+    if _LFS_POINTER.match(opening):
+        remedy = "Install Git LFS, and run `git lfs pull` in its repository."
+        raise InputError("this is a Git LFS pointer, not the file itself", remedy, path=path)
 
 
 def read_bytes(path: AnyPath) -> bytes:
@@ -131,6 +152,8 @@ def encoding_of(data: bytes, path: AnyPath) -> str:
     """Which UTF encoding a file with this opening has. UTF-8, where none fits."""
     from charset_normalizer import from_bytes
 
+    if _PICTURE.match(data):
+        raise PictureError("this is a picture, not text", "Give the text itself.", path=path)
     for mark, kind in _NOT_TEXT.items():
         if data.startswith(mark):
             raise NotTextError(f"this is {kind}, not text", SAVE_AS_TEXT, path=path)

@@ -16,6 +16,10 @@ from saslm.files.sheets import sheet_rows
 
 _COMMENT = ("#", "//")
 _FENCE = re.compile(r"\s*+(```\w*)(?=\n)")
+# Lists under these keys are the splits of one set, and scoring them together would test on training rows.
+_NOT_A_TASK = re.compile(
+    r"(?i)train|shots?\b|example|demo|(?<![a-z])(?:test|dev|val|valid|validation|eval|held.?out)(?![a-z])"
+)
 _GAP = re.compile(r"[\s,:]*")
 _LEADING_COMMENTS = re.compile(r"(?:\s*+(?:#|//)[^\n]*+)*+\s*+")
 
@@ -157,7 +161,7 @@ def _json_lines(text: str) -> Iterator[tuple[int, Any]]:
 def _nested_rows(
     holder: dict[str, Any], text: str, start: int, columns: Collection[str]
 ) -> list[tuple[int, Any]]:
-    """The rows inside an object: its one list of objects, or its values where each is keyed by an id."""
+    """The rows inside an object: its one list of them, a list for each task, or rows keyed by their ids."""
     known = set(map(plain_name, columns))
 
     def names_in(value: Any) -> set[str]:
@@ -170,13 +174,19 @@ def _nested_rows(
     wanted = [key for key, names in lists.items() if names & known] or ([] if own_fields else list(lists))
     if own_fields > 1:
         return []
-    if len(wanted) > 1:
+    by_task = len(wanted) > 1
+    if by_task and ("task" not in known or any(map(_NOT_A_TASK.search, wanted))):
         cause = f"it holds {len(wanted)} lists of rows ({', '.join(map(repr, wanted[:10]))})"
         remedy = "Save the one that you mean as a file of its own, or join them into one list."
         raise InputError(cause, remedy)
     if wanted:
         starts = [position for position, _ in _scan(text, start + 1, "}")][1::2]
-        return list(_values(text, starts[list(holder).index(wanted[0])] + 1, "]"))
+        return [
+            (line, {"task": key, **row} if by_task and isinstance(row, dict) else row)
+            for key, list_start in zip(holder, starts, strict=True)
+            if key in wanted
+            for line, row in _values(text, list_start + 1, "]")
+        ]
     if holder and all(isinstance(row, dict) for row in holder.values()):
         entries = list(_values(text, start + 1, "}"))
         return [

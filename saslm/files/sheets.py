@@ -37,7 +37,8 @@ def sheet_rows(text: str, columns: Collection[str]) -> Iterator[tuple[int, dict[
     if declared := re.match(r'"?sep=(.)"?(?=\n)', text):
         separators, text = declared[1], text[declared.end() :]
     found = [(*_find_header(text, separator, known), separator) for separator in separators]
-    rank, (header_line, header), separator = max(found, key=lambda candidate: candidate[0])
+    # `,text`, as pandas heads a table with its index, also spells `text` under every other separator.
+    rank, (header_line, header), separator = max(found, key=lambda each: (each[0], len(each[1][1])))
     if known and not rank[0] and rank[1] < 2:
         raise InputError(
             "this is neither JSON nor a table with a header row",

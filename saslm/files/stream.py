@@ -83,10 +83,29 @@ def read_blocks(path: Path, repeat_bytes: int) -> Iterator[Block]:
                 yield from _edition_blocks(path, repeat_bytes)
 
 
-def _utf8_reader(head: bytes, opened: Opened, path: Path) -> Callable[[int], bytes]:
+def file_format(path: Path) -> str:
+    """`pdf`, `parquet` or `text`, whatever the file's suffix. Any other raises `NotTextError`."""
+    if not path.is_file():  # A pipe can be read only once.
+        return "text"
+    with open_bytes(path) as opened:
+        head = opened.file.read(SAMPLE_BYTES)
+    if head.startswith(PDF_MARK) and not opened.is_packed:
+        return "pdf"
+    if head.startswith(PARQUET_MARK):
+        return "parquet"
+    _text_encoding(head, path)
+    return "text"
+
+
+def _text_encoding(head: bytes, path: Path) -> str:
     encoding = encoding_of(head, path)
     if unreadable_share(head.decode(encoding, "replace")) > MOST_UNREADABLE_SHARE:
         raise NotTextError("this is a binary file, or text in a legacy code page", SAVE_AS_TEXT, path=path)
+    return encoding
+
+
+def _utf8_reader(head: bytes, opened: Opened, path: Path) -> Callable[[int], bytes]:
+    encoding = _text_encoding(head, path)
     unread = io.BytesIO(head)
 
     def read(size: int) -> bytes:

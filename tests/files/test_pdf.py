@@ -215,6 +215,35 @@ def test_text_that_is_not_what_the_page_shows_is_refused(tmp_path, reader, page,
         reader(write_pdf(tmp_path / "book.pdf", [page]))
 
 
+@pytest.mark.parametrize("actual", ["र्म", None])
+def test_a_cluster_whose_mark_claims_its_letters_again_is_refused(read, actual):
+    letters = "र्म" if actual else "म"
+    base = Text("m" if actual else letters, 112, 700, actual=actual)
+    mark = Text("r" if actual else letters, 114, 707, size=3, actual=actual)
+    beside = base._replace(x=118)
+    assert read([*clusters(["स", "ध"], 700), base, beside]).text == f"सध{letters}{letters}"
+    with pytest.raises(InputError, match="twice"):
+        read([*clusters(["स", "ध"], 700), base, mark])
+
+
+@pytest.mark.parametrize("name", ["typst-deva.pdf", "typst-nastaliq.pdf"])
+def test_a_typesetters_doubled_letters_are_refused(shared_cases, name):
+    with pytest.raises(InputError, match="twice"):
+        page_texts(shared_cases / name)
+
+
+def test_scanned_pages_among_typed_ones_are_marked_as_unread(tmp_path):
+    import pypdfium2
+
+    book = pypdfium2.PdfDocument(write_pdf(tmp_path / "typed.pdf", [body(0)]))
+    page, picture = book.new_page(595, 842), pypdfium2.PdfImage.new(book)
+    picture.set_bitmap(pypdfium2.PdfBitmap.new_native(8, 8, pypdfium2.raw.FPDFBitmap_Gray))
+    page.insert_obj(picture)
+    page.gen_content()
+    book.save(tmp_path / "mixed.pdf")
+    assert page_texts(tmp_path / "mixed.pdf")[1] == "\ufffd"
+
+
 def test_sound_devanagari_is_not_refused(read):
     assert read(typeset([HITOPADESA])).prose == HITOPADESA
 

@@ -28,6 +28,6 @@ def test_a_stream_that_fails_gives_one_line_and_exit_2(tmp_path, script, cause):
 def test_a_skipped_file_is_named_once(run, tmp_path):
     (tmp_path / "texts").mkdir()
     (tmp_path / "texts" / "one.txt").write_text("The boats came in before the rain.")
-    (tmp_path / "texts" / "two.odt").write_bytes(b"PK")
+    (tmp_path / "texts" / "two.odt").write_bytes(b"PK\x03\x04")
     shown = run("bpc", "--checkpoint", "saslm.baselines:copy", tmp_path / "texts").stderr
-    assert shown.count("Warning: skipped for their suffix") == shown.count("two.odt") == 1
+    assert shown.count("Warning: left out") == shown.count("two.odt") == 1

@@ -14,7 +14,7 @@ class Chapter:
 
 
 def page_texts(path: Path) -> list[str]:
-    """Every line but the running heads. A character that cannot be trusted is U+FFFD."""
+    """Every line but the running heads. A character that cannot be trusted, or a scanned page, is U+FFFD."""
     from saslm.files.pdf import book
 
     return book.page_texts(path)

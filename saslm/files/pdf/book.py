@@ -6,19 +6,33 @@ from pathlib import Path
 from typing import Any
 
 import pypdfium2
+from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
 from saslm.errors import InputError
+from saslm.files.decode import refuse_lfs_pointer
 from saslm.files.pdf import Chapter
 from saslm.files.pdf.heads import bookmarked_starts, headings, text_areas
 from saslm.files.pdf.lines import Characters, Line, read_lines
 from saslm.files.pdf.prose import body_type, running_text
-from saslm.files.pdf.shaped import SHAPED, read_shaped_lines
-from saslm.files.pdf.trust import Pages, has_words_in_reverse, trusted
+from saslm.files.pdf.shaped import SHAPED, count_doubled, read_clusters, shaped_lines
+from saslm.files.pdf.trust import UNREADABLE, Pages, has_words_in_reverse, trusted
+
+# A cover and some plates hold no text. A larger share of pictures is scanned pages.
+_MOST_PICTURE_PAGES = 0.1
+_MOST_CAPTION_CHARS = 40
 
 
 def page_texts(path: Path) -> list[str]:
     with _opened(path) as book:
-        return ["\n".join(line.text for line in page) for page in _pages(book, path)]
+        texts = ["\n".join(line.text for line in page) for page in _pages(book, path)]
+        scans = {
+            number
+            for number, text in enumerate(texts)
+            if len(text) <= _MOST_CAPTION_CHARS and any(book[number].get_objects([FPDF_PAGEOBJ_IMAGE]))
+        }
+    if any(texts) and len(scans) > _MOST_PICTURE_PAGES * len(texts):
+        return [text + UNREADABLE * (number in scans) for number, text in enumerate(texts)]
+    return texts
 
 
 def read_chapters(path: Path) -> list[Chapter]:
@@ -51,6 +65,7 @@ def read_chapters(path: Path) -> list[Chapter]:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
+    refuse_lfs_pointer(path)
     try:
         with pypdfium2.PdfDocument(path) as book:
             yield book
@@ -61,16 +76,18 @@ def _opened(path: Path) -> Iterator[Any]:
 
 
 def _pages(book: Any, path: Path) -> Pages:
-    pages, in_reverse = [], False
+    pages, in_reverse, doubled = [], False, 0
     for page in book:
         characters, lines = Characters(page.get_textpage()), None
         if SHAPED.search(characters.text):
-            lines = read_shaped_lines(page, characters)
+            clusters = read_clusters(page, characters)
+            lines = shaped_lines(clusters, page.get_width())
+            doubled += count_doubled(clusters)
             in_reverse |= lines is None and has_words_in_reverse(characters)
         pages.append(read_lines(characters) if lines is None else lines)
         page.close()
     areas = text_areas([[line.text for line in page] for page in pages])
-    return trusted([page[area] for page, area in zip(pages, areas, strict=True)], in_reverse, path)
+    return trusted([page[area] for page, area in zip(pages, areas, strict=True)], in_reverse, doubled, path)
 
 
 def _bookmarks(book: Any) -> list[tuple[int, str]]:

@@ -30,6 +30,8 @@ _LOWERED_EMS = 0.1
 _WORD_GAP_EMS = 0.1
 _SAME_LINE_EMS = 0.6
 
+Box = tuple[float, float, float, float]
+
 
 class Run(NamedTuple):
     """Text in one type, with the space that follows it. Lengths are in points, and `y` grows upwards."""
@@ -117,6 +119,11 @@ class Characters:
         x, y = ctypes.c_double(), ctypes.c_double()
         pdfium.FPDFText_GetCharOrigin(self._raw, index, x, y)
         return x.value, y.value
+
+    def ink(self, index: int) -> Box:
+        """The left, bottom, right and top of a character's glyph."""
+        left, bottom, right, top = self._textpage.get_charbox(index)
+        return left, bottom, right, top
 
     def edges(self, index: int) -> tuple[float, float]:
         """The left and right of the room that a character takes in its line."""

@@ -7,14 +7,14 @@ some words and puts spaces inside others, so such a page is read from its text o
 import ctypes
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import filterfalse, groupby
-from typing import Any
+from itertools import filterfalse, groupby, pairwise
+from typing import Any, NamedTuple
 from unicodedata import combining
 
 import pypdfium2.raw as pdfium
 import regex
 
-from saslm.files.pdf.lines import Characters, Line, Run
+from saslm.files.pdf.lines import Box, Characters, Line, Run
 
 RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=AL}\p{Bidi_Class=R}]")
 SHAPED = regex.compile(r"[\u0590-\u08ff\u0900-\u0dff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -22,20 +22,53 @@ SHAPED = regex.compile(r"[\u0590-\u08ff\u0900-\u0dff\ufb1d-\ufdff\ufe70-\ufefc]"
 _LEFT_TO_RIGHT = regex.compile(r"[\p{Bidi_Class=L}\d]")
 _NEXT_LINE_EMS = 0.6
 _FURTHEST_IN_LINE_EMS = 2  # Nastaliq climbs well above its baseline.
+_SHAPED_LETTER = regex.compile(rf"(?=\p{{L}}){SHAPED.pattern}")
+_LARGEST_MARK_EMS, _FURTHEST_MARK_EMS, _MOST_MARK_OVERLAP_EMS = 0.45, 0.5, 0.1
 
 
-def read_shaped_lines(page: Any, characters: Characters) -> list[Line] | None:
+class Cluster(NamedTuple):
+    """Glyphs that stand for some letters together. `ink` is their left, bottom, right and top."""
+
+    run: Run
+    ink: Box
+    has_actual_text: bool = False
+
+
+def read_clusters(page: Any, characters: Characters) -> list[Cluster]:
+    objects = list(page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT]))
+    return list(_clusters(objects, [_actual_text(found.raw) for found in objects], characters))
+
+
+def shaped_lines(clusters: Sequence[Cluster], page_width: float) -> list[Line] | None:
     """None if the page has no ActualText."""
-    objects = [found.raw for found in page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT])]
-    marks = list(map(_actual_text, objects))
-    if not any(marks):
+    if not any(cluster.has_actual_text for cluster in clusters):
         return None
     lines: list[list[Run]] = []
-    for cluster in _clusters(objects, marks, characters):
-        if not lines or _begins_line(cluster, lines[-1][-1]):
+    for run in (cluster.run for cluster in clusters):
+        if not lines or _begins_line(run, lines[-1][-1]):
             lines.append([])
-        lines[-1].append(cluster)
-    return [line for clusters in lines if (line := _as_line(clusters, page.get_width())).text]
+        lines[-1].append(run)
+    return [line for runs in lines if (line := _as_line(runs, page_width)).text]
+
+
+def count_doubled(clusters: Sequence[Cluster]) -> int:
+    """How often a dot or a repha claims again the letters of the glyph that it stands over or under.
+
+    A letter that is truly written twice stands beside itself, and is as large.
+    """
+    lettered = (cluster for cluster in clusters if _SHAPED_LETTER.search(cluster.run.text))
+    return sum(
+        one.run.text == other.run.text and (_is_mark_on(one, other) or _is_mark_on(other, one))
+        for one, other in pairwise(lettered)
+    )
+
+
+def _is_mark_on(mark: Cluster, base: Cluster) -> bool:
+    (left, bottom, right, top), (base_left, base_bottom, base_right, base_top) = mark.ink, base.ink
+    gap = max(bottom - base_top, base_bottom - top)
+    stacked = -_MOST_MARK_OVERLAP_EMS * base.run.size < gap < _FURTHEST_MARK_EMS * base.run.size
+    small = max(right - left, top - bottom) < _LARGEST_MARK_EMS * base.run.size
+    return stacked and small and base_left < (left + right) / 2 < base_right
 
 
 def _actual_text(text_object: Any) -> tuple[bytes, str] | None:
@@ -52,26 +85,38 @@ def _actual_text(text_object: Any) -> tuple[bytes, str] | None:
 
 def _clusters(
     objects: Sequence[Any], marks: Sequence[tuple[bytes, str] | None], characters: Characters
-) -> Iterator[Run]:
+) -> Iterator[Cluster]:
     """Each cluster or lone letter, as it was drawn, which is from left to right in every script."""
-    indices = defaultdict(list)
+    indices, inks = defaultdict(list), defaultdict(list)
     for index in range(len(characters.text)):
         if not characters.is_generated(index):
             indices[characters.text_object(index)].append(index)
+    for text_object, mark in zip(objects, marks, strict=True):
+        if mark:
+            inks[mark].append(_bounds(text_object.raw))
     last, seen = None, set()
     for text_object, mark in zip(objects, marks, strict=True):
-        own = sorted(indices[bytes(text_object)], key=lambda index: characters.origin(index)[0])
-        if mark and (mark in seen or not own):
+        drawn = sorted(indices[bytes(text_object.raw)], key=lambda index: characters.origin(index)[0])
+        if mark and (mark in seen or not drawn):
             continue
         if mark:
             seen.add(mark)
-            yield (last := characters.run(own[0], mark[1]))
-        elif own:
-            for _, same_place in groupby(own, characters.origin):
+            lefts, bottoms, rights, tops = zip(*inks[mark], strict=True)
+            ink = (min(lefts), min(bottoms), max(rights), max(tops))
+            yield (last := Cluster(characters.run(drawn[0], mark[1]), ink, has_actual_text=True))
+        elif drawn:
+            for _, same_place in groupby(drawn, characters.origin):
                 glyph = list(same_place)
-                yield (last := characters.run(glyph[0], _letters([characters.text[at] for at in glyph])))
+                run = characters.run(glyph[0], _letters([characters.text[at] for at in glyph]))
+                yield (last := Cluster(run, characters.ink(glyph[0])))
         elif last:  # PDFium leaves out an object that is only a space.
-            yield last._replace(text=" ")
+            yield Cluster(last.run._replace(text=" "), last.ink)
+
+
+def _bounds(text_object: Any) -> Box:
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+    pdfium.FPDFPageObj_GetBounds(text_object, left, bottom, right, top)
+    return left.value, bottom.value, right.value, top.value
 
 
 def _letters(glyph: Sequence[str]) -> str:

@@ -24,6 +24,7 @@ _LEGACY_FONT = re.compile(
 
 _MOST_UNREADABLE = 0.3  # of a book. With less, as where verses are quoted in an old font, the rest is of use.
 _MOST_MISSHAPEN_WORDS = 0.02
+_MOST_DOUBLED_WORDS = 0.001
 _FEWEST_SIGNS = 3
 _RIGHT_TO_LEFT_WORD = regex.compile(rf"{RIGHT_TO_LEFT.pattern}{{2}}[\p{{L}}\p{{M}}]*")
 _FINAL_LETTERS = "ےۓںةךםןףץ"  # of Urdu, Arabic and Hebrew: no word begins with one
@@ -41,12 +42,12 @@ _REVERSED = "its right-to-left writing comes out reversed"
 Pages = Sequence[Sequence[Line]]
 
 
-def trusted(pages: Pages, words_in_reverse: bool, path: Path) -> Pages:
+def trusted(pages: Pages, words_in_reverse: bool, doubled_clusters: int, path: Path) -> Pages:
     """The pages with `UNREADABLE` for each character in doubt. A book that has too many is refused."""
     reason = "its fonts do not say which letters they draw"
     if fonts := _fonts_without_unicode(pages):
         pages = _marked(pages, lambda run: run.font in fonts)
-    if fault := _REVERSED if words_in_reverse else _spelling_fault(_text(pages)):
+    if fault := _REVERSED if words_in_reverse else _spelling_fault(_text(pages), doubled_clusters):
         reason, pages = fault, _marked(pages, lambda run: bool(SHAPED.search(run.text)))
     text = _text(pages)
     if text.count(UNREADABLE) > _MOST_UNREADABLE * (len(text) - text.count(" ")):
@@ -65,10 +66,12 @@ def has_words_in_reverse(characters: Characters) -> bool:
     return sum(rightwards) >= max(_FEWEST_SIGNS, len(rightwards) / 2)
 
 
-def _spelling_fault(text: str) -> str | None:
+def _spelling_fault(text: str, doubled_clusters: int) -> str | None:
     if not SHAPED.search(text):
         return None
     words = [word for word in text.split() if SHAPED.search(word)]
+    if doubled_clusters > _MOST_DOUBLED_WORDS * len(words):
+        return "some of its letters come out twice"
     right_to_left = _RIGHT_TO_LEFT_WORD.findall(" ".join(words))
     first, last = (sum(word[end] in _FINAL_LETTERS for word in right_to_left) for end in (0, -1))
     if first > last / 10 + 1:
