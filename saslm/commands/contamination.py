@@ -3,10 +3,12 @@
 import click
 
 from saslm.commands.options import ITEMS, TEXT, field_option, json_option, scheme_option
+from saslm.commands.outputs import Output
 from saslm.commands.terminal import finish, note, progress
 from saslm.contamination.contamination import clean_rows, find_items
 from saslm.contamination.item_texts import read_item_texts
-from saslm.files.output import check_outputs, write_jsonl
+from saslm.files.guard import ROWS, check_replaceable, rows_among
+from saslm.files.output import write_jsonl
 from saslm.report.views.contamination import part
 from saslm.stats.wording import counted
 from saslm.text.copies import THRESHOLD
@@ -15,8 +17,8 @@ from saslm.text.copies import THRESHOLD
 @click.command("contamination")
 @click.argument("corpus", type=TEXT, nargs=-1, required=True)
 @click.option("--items", type=ITEMS, required=True, metavar="FILE", help="Items of any task, or predictions.")
-@click.option("--out", metavar="FILE", help="Write the items that are not contaminated here, as JSON Lines.")
-@click.option("--check", is_flag=True, help="Exit 1 if any item is contaminated.")
+@click.option("--out", type=Output(ROWS), metavar="FILE", help="Write the clean items here, as JSON Lines.")
+@click.option("--check", is_flag=True, help="Exit 1 unless every item is shown to be clean.")
 @click.option(
     "--threshold",
     type=click.FloatRange(0, 1, min_open=True),
@@ -47,8 +49,9 @@ def command(
     """
     if out == "-":
         raise click.UsageError("--out needs a file, since the findings go to standard output.")
-    check_outputs([json_path, out], [items, *corpus])
     read = read_item_texts(items, scheme=scheme, fields=fields)
+    if out:
+        check_replaceable(out, rows_among("a choice of these items", [item.row for item in read]))
     with progress("Searching the corpus") as report:
         result = find_items(read, corpus, threshold=threshold, workers=workers, progress=report)
     clean = clean_rows(read, result)
@@ -56,7 +59,7 @@ def command(
         write_jsonl(out, clean)
     finish(result, json_path, part)
     if out:
-        are = "clean" if result.summary["complete"] else "not found in the text that could be read"
-        note(f"Wrote {counted(len(clean), 'item')} ({are}) to {out}")
-    if check and result.summary["contaminated"]:
+        why = "" if result.summary["complete"] else ", since part of the corpus was not searched"
+        note(f"Wrote {counted(len(clean), 'clean item')} to {out}{why}")
+    if check and len(clean) < len(read):
         raise SystemExit(1)

@@ -1,12 +1,12 @@
 """Were the items, or a model's answers, in its training text?"""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, cast
 
 from saslm.contamination.item_texts import PREDICTION, ItemTexts, read_item_texts
-from saslm.contamination.summary import TOO_SHORT, Corpus, Entry, Finding, summarise
+from saslm.contamination.summary import Corpus, Entry, Finding, Unread, settled, summarise
 from saslm.errors import InputError
 from saslm.files.corpus_search import Findings, search_corpus
 from saslm.files.decode import AnyPath
@@ -16,10 +16,8 @@ from saslm.files.result import Result, digest, signature
 from saslm.files.rows import RowSource
 from saslm.progress import Progress, no_progress
 from saslm.stats.wording import counted
-from saslm.tasks.predictions import listed
 from saslm.text.copies import FOUND, STATUSES, THRESHOLD, is_long_enough, status_of
-from saslm.text.display import spelt_out
-from saslm.text.overlap import Passage, to_passage
+from saslm.text.overlap import Passage, framed_passage, to_passage
 
 EXCERPT_CHARS = 200
 
@@ -29,9 +27,10 @@ LIMITS = (
     "Copies are found across Indic scripts and romanisations, spacing, punctuation and letter case, and with "
     "some words changed. A paraphrase or a translation is not found, nor is Urdu script matched with "
     "Roman Urdu.",
-    "An item shorter than about half a sloka, or eight English words, is too short to judge, and a short one "
-    "that the corpus uses in many settings is a stock phrase. Neither is called contaminated.",
+    "An item shorter than about half a sloka, or eight English words, is too short to judge, and is neither "
+    "contaminated nor clean. An instruction that many items share is not looked for.",
 )
+_PARTLY_READ = "part of it is not UTF-8, or is a PDF's scanned pages or font with no Unicode"
 
 
 def contamination(
@@ -67,9 +66,9 @@ def find_items(
     files = every_file(paths)
     texts = dict.fromkeys((text, item.scheme) for item in items for _, text in item.texts)
     passages = {(text, scheme): to_passage(readings(text)[0], scheme) for text, scheme in texts}
-    numbers = {
-        passage: n for n, passage in enumerate(dict.fromkeys(filter(is_long_enough, passages.values())))
-    }
+    wholes = {parts: whole for item in items for _, parts in item.framed if (whole := framed_passage(*parts))}
+    wanted = dict.fromkeys(filter(is_long_enough, [*passages.values(), *wholes.values()]))
+    numbers = {passage: number for number, passage in enumerate(wanted)}
     found = search_corpus(list(numbers), files, threshold, workers, progress)
     if not found.has_letters:
         unread = (
@@ -83,11 +82,18 @@ def find_items(
             path=paths[0] if len(paths) == 1 else None,
         )
 
-    def look_up(field: str, text: str, scheme: str | None) -> Finding:
-        passage = passages[text, scheme]
-        return _finding(field, text, passage, numbers.get(passage), found, threshold)
+    def findings(item: ItemTexts) -> Iterator[Finding]:
+        for field, text in item.texts:
+            passage = passages[text, item.scheme]
+            yield _finding(
+                field, text, passage, numbers.get(passage), found, threshold, _is_part(field, item)
+            )
+        for field, parts in item.framed:
+            if (whole := wholes.get(parts)) and numbers.get(whole) in found.matches:
+                yield _finding(field, "".join(parts), whole, numbers[whole], found, threshold)
 
-    entries = [_entry(item, [look_up(*pair, item.scheme) for pair in item.texts]) for item in items]
+    searched = _corpus(found)
+    entries = [settled(_entry(item, list(findings(item))), searched) for item in items]
     return Result(
         command="contamination",
         signature=signature(
@@ -96,23 +102,34 @@ def find_items(
             corpus=f"{found.checksum:08x}",
         ),
         settings={"threshold": threshold},
-        summary=dict(summarise(entries, _corpus(found), _warnings(entries, found))),
+        summary=dict(summarise(entries, searched, [])),
         items=[dict(entry) for entry in entries],
         limits=list(LIMITS),
     )
 
 
 def clean_rows(items: Sequence[ItemTexts], result: Result) -> list[Mapping[str, Any]]:
-    """The rows that are not contaminated, each with the id that it has in the result."""
-    return [item.row for item, entry in zip(items, result.items, strict=True) if not entry["contaminated"]]
+    """The rows that are shown to be clean, each with the id that it has in the result."""
+    return [item.row for item, entry in zip(items, result.items, strict=True) if entry["clean"]]
+
+
+def _is_part(field: str, item: ItemTexts) -> bool:
+    """Whether this field's text is an answer that the item also has together with its question."""
+    return field == "answer" and any(other.endswith("+answer") for other, _ in item.texts)
 
 
 def _finding(
-    field: str, text: str, passage: Passage, number: int | None, found: Findings, threshold: float
+    field: str,
+    text: str,
+    passage: Passage,
+    number: int | None,
+    found: Findings,
+    threshold: float,
+    is_part: bool = False,
 ) -> Finding:
     match = None if number is None else found.matches.get(number)
     place = found.places[match.text] if match else None
-    status = status_of(passage, match, threshold)
+    status = status_of(passage, match, threshold, is_part=is_part)
     return {
         "contaminated": status in FOUND,
         "overlap": round(match.overlap, 4) if match else 0.0,
@@ -145,26 +162,12 @@ def _entry(item: ItemTexts, findings: Sequence[Finding]) -> Entry:
 
 
 def _corpus(found: Findings) -> Corpus:
+    reasons = [(str(error.path), error.cause) for error in found.not_text]
+    reasons += [(path, _PARTLY_READ) for path in found.unsound]
     return {
         "files": found.files,
         "bytes": found.text_bytes,
         "unread_files": len(found.not_text),
         "unsound_files": len(found.unsound),
+        "unread": [Unread(file=Path(path).as_posix(), reason=reason) for path, reason in reasons],
     }
-
-
-def _warnings(entries: Sequence[Entry], found: Findings) -> list[str]:
-    warnings = []
-    if all(entry["status"] == TOO_SHORT for entry in entries):
-        warnings.append("every item is too short to judge, so this says nothing about contamination.")
-    if found.not_text:
-        names = listed(spelt_out(error.path) for error in found.not_text)
-        warnings.append(
-            f"not searched, since they do not hold text: {names}. Convert any that was trained on."
-        )
-    if found.unsound:
-        warnings.append(
-            f"some letters could not be read in {listed(map(spelt_out, found.unsound))}: bytes that are not "
-            "UTF-8, or a PDF's font with no Unicode. An item that is written in them was not found."
-        )
-    return warnings

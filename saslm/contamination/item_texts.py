@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from saslm.contamination.instructions import Framed, split_off_instructions
 from saslm.errors import InputError
 from saslm.files.fields import Id, as_list, is_blank
 from saslm.files.rows import Row, RowSource, read_rows
@@ -13,6 +14,8 @@ from saslm.items.options import listed
 from saslm.items.reader import read_named_rows, row_id
 from saslm.tasks.answers.choice import right_option
 from saslm.tasks.registry import known_task
+from saslm.text.copies import is_long_enough
+from saslm.text.overlap import to_passage
 from saslm.text.schemes import resolve_scheme
 
 PREDICTION = "prediction"
@@ -24,7 +27,10 @@ _CONTEXTS = ("context", "prefix", "passage")
 
 @dataclass(frozen=True, slots=True)
 class ItemTexts:
-    """`texts` pairs each text with the field that it comes from; `row` is the item as its file has it."""
+    """`texts` pairs each text with the field that it comes from; `row` is the item as its file has it.
+
+    The texts leave out an instruction that many items share. `framed` has them whole if the rest is short.
+    """
 
     id: Id
     task: str | None
@@ -32,6 +38,7 @@ class ItemTexts:
     scheme: str | None
     texts: tuple[tuple[str, str], ...]
     row: Mapping[str, Any]
+    framed: tuple[tuple[str, Framed], ...] = ()
 
 
 def read_item_texts(
@@ -39,17 +46,34 @@ def read_item_texts(
 ) -> list[ItemTexts]:
     """A row need name no task, and its task need not be one that saslm grades."""
     rows = read_rows(source, columns=column_names(fields))
+    named_rows = read_named_rows(rows, fields=fields)
+    asked = [(_question(named.fields), _context(named.fields)) for named in named_rows]
+    instructions = split_off_instructions(
+        [question for question, context in asked if not context],
+        [text for question, context in asked if context for text in (question, context)],
+    )
     items = []
-    for row, named in zip(rows, read_named_rows(rows, fields=fields), strict=True):
+    for row, named in zip(rows, named_rows, strict=True):
         with row.placing_errors():
-            items.append(_item(row, named.fields, row_id(named), scheme))
+            items.append(_item(row, named.fields, row_id(named), scheme, instructions))
     return items
 
 
-def _item(row: Row, named: Mapping[str, Any], given_id: Id, scheme: str | None) -> ItemTexts:
+def _item(
+    row: Row, named: Mapping[str, Any], given_id: Id, scheme: str | None, instructions: Mapping[str, Framed]
+) -> ItemTexts:
     task, document = (None if is_blank(named.get(key)) else str(named[key]) for key in ("task", "document"))
     task = task and task.strip().lower()
-    texts = [(field, text) for field, text in _texts(named, task) if text.strip()]
+    asked = [_question(named), _context(named)]
+    parts = [instructions.get(text, Framed("", text, "")) for text in asked]
+    texts = [pair for pair in _texts(named, task, *(part.middle for part in parts)) if pair[1].strip()]
+    framed = [
+        (field, Framed(part.before, part.middle, whole[len(part.before + part.middle) :]))
+        for part in parts
+        if (part.before or part.after) and not is_long_enough(to_passage(part.middle))
+        for field, whole in _texts(named, task, *asked)
+        if whole.startswith(part.before + part.middle)
+    ]
     if not texts and not named.keys() & {PREDICTION, "input", "context"}:
         raise InputError(
             f"the row has no text to look for (it has {', '.join(row.fields) or 'no fields'})",
@@ -62,12 +86,19 @@ def _item(row: Row, named: Mapping[str, Any], given_id: Id, scheme: str | None) 
         _scheme(named.get("scheme")) or scheme,
         tuple(dict.fromkeys(texts)),
         row.fields if "id" in named else {"id": given_id, **row.fields},
+        tuple(framed),
     )
 
 
-def _texts(row: Mapping[str, Any], task: str | None) -> list[tuple[str, str]]:
-    question = _text(question_of(row))
-    context = next((_text(row[name]) for name in _CONTEXTS if name in row), "")
+def _question(row: Mapping[str, Any]) -> str:
+    return _text(question_of(row))
+
+
+def _context(row: Mapping[str, Any]) -> str:
+    return next((_text(row[name]) for name in _CONTEXTS if name in row), "")
+
+
+def _texts(row: Mapping[str, Any], task: str | None, question: str, context: str) -> list[tuple[str, str]]:
     given = row.get("answer")
     answers = [_text(answer) for answer in (given if isinstance(given, list) else [given])]
     texts = [(PREDICTION, _text(row.get(PREDICTION)))]

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NotRequired, TypedDict
+from typing import NotRequired, TypedDict, cast
 
 from saslm.files.result import Result
 from saslm.files.shapes import checked
 from saslm.stats.intervals import StoredEstimate, proportion
-from saslm.text.copies import STATUSES
+from saslm.text import copies
 
-TOO_SHORT = "too short"
+TOO_SHORT, NOT_SEARCHED = "too short", "not searched"
+STATUSES = (*copies.STATUSES, NOT_SEARCHED)
 
 
 class Finding(TypedDict):
@@ -23,6 +24,7 @@ class Finding(TypedDict):
     line: int | None
     page: int | None
     text: str
+    clean: NotRequired[bool]  # long enough to judge, and absent from a corpus that was all read
 
 
 class Entry(Finding):
@@ -36,12 +38,18 @@ class Entry(Finding):
 
 
 class Counts(TypedDict):
-    """`share` is of the items that are long enough to judge."""
+    """`share` is of the items that are long enough to judge. A search that left text unread has none."""
 
     n: int
     contaminated: int
+    clean: int
     share: StoredEstimate | None
     statuses: dict[str, int]
+
+
+class Unread(TypedDict):
+    file: str
+    reason: str
 
 
 class Corpus(TypedDict):
@@ -51,6 +59,7 @@ class Corpus(TypedDict):
     bytes: int
     unread_files: int
     unsound_files: NotRequired[int]
+    unread: NotRequired[list[Unread]]
 
 
 class Summary(Counts):
@@ -63,35 +72,54 @@ class Summary(Counts):
     warnings: list[str]
 
 
+def settled(entry: Entry, corpus: Corpus) -> Entry:
+    """The entry with `clean` decided. What was not found in part of a corpus is `not searched`."""
+
+    def decided(finding: Finding) -> Finding:
+        absent = not finding["contaminated"] and finding["status"] != TOO_SHORT
+        status = NOT_SEARCHED if absent and not _is_complete(corpus) else finding["status"]
+        return {**finding, "status": status, "clean": absent and status != NOT_SEARCHED}
+
+    whole = cast(Entry, decided(entry))
+    if "in_prediction" in entry:
+        whole["in_prediction"] = decided(entry["in_prediction"])
+    if question := entry.get("in_question"):
+        whole["in_question"] = decided(question)
+        if question["status"] == TOO_SHORT and whole["clean"]:  # Only its prediction could be looked for.
+            whole["status"], whole["clean"] = TOO_SHORT, False
+    return whole
+
+
+def _is_complete(corpus: Corpus) -> bool:
+    return not corpus["unread_files"] and not corpus.get("unsound_files")
+
+
 def summarise(entries: Sequence[Entry], corpus: Corpus, warnings: list[str]) -> Summary:
-    tasks: dict[str, list[Entry]] = {}
+    """The summary of entries that are `settled`."""
+    complete = _is_complete(corpus)
+    tasks: dict[str, list[tuple[Finding, str | None]]] = {}
     for entry in entries:
-        tasks.setdefault(entry["task"] or "items", []).append(entry)
+        tasks.setdefault(entry["task"] or "items", []).append((entry, entry["document"]))
     answered = [(entry["in_prediction"], entry["document"]) for entry in entries if "in_prediction" in entry]
     return {
-        **_counts([(entry, entry["document"]) for entry in entries]),
-        "tasks": {
-            task: _counts([(entry, entry["document"]) for entry in own]) for task, own in tasks.items()
-        },
-        "predictions": _counts(answered) if answered else None,
+        "complete": complete,
         "corpus": corpus,
-        "complete": not corpus["unread_files"] and not corpus.get("unsound_files"),
+        **_counts([(entry, entry["document"]) for entry in entries], complete),
+        "tasks": {task: _counts(findings, complete) for task, findings in tasks.items()},
+        "predictions": _counts(answered, complete) if answered else None,
         "warnings": warnings,
     }
 
 
-def _counts(findings: Sequence[tuple[Finding, str | None]]) -> Counts:
+def _counts(findings: Sequence[tuple[Finding, str | None]], complete: bool) -> Counts:
     statuses = Counter(finding["status"] for finding, _ in findings)
-    judged = [
-        (f["contaminated"], document)
-        for f, document in findings
-        if f["contaminated"] or f["status"] != TOO_SHORT
-    ]
+    judged = [(f["contaminated"], document) for f, document in findings if f["contaminated"] or f["clean"]]
     share = proportion([found for found, _ in judged], [document for _, document in judged])
     return {
         "n": len(findings),
         "contaminated": sum(found for found, _ in judged),
-        "share": share.as_dict() if judged else None,
+        "clean": sum(finding["clean"] for finding, _ in findings),
+        "share": share.as_dict() if judged and complete else None,
         "statuses": {status: statuses[status] for status in STATUSES},
     }
 
@@ -103,6 +131,7 @@ def read_contamination(result: Result) -> tuple[Summary, list[Entry]]:
         result.summary.get("corpus", {"files": 0, "bytes": 0, "unread_files": 0}), Corpus, "corpus"
     )
     warnings = checked(result.summary.get("warnings", []), list[str], "warnings")
+    entries = [settled(entry, corpus) for entry in entries]
     return summarise(entries, corpus, warnings), entries
 
 

@@ -20,12 +20,16 @@ def is_long_enough(passage: Passage) -> bool:
     return passage.letters >= FEWEST_LETTERS
 
 
-def status_of(passage: Passage, match: Match | None, threshold: float = THRESHOLD) -> str:
+def status_of(
+    passage: Passage, match: Match | None, threshold: float = THRESHOLD, *, is_part: bool = False
+) -> str:
+    """One of `STATUSES`. A whole text that is found verbatim is a copy, however often it is quoted."""
     if not is_long_enough(passage):
         return "too short"
     if match is None:
         return "not found"
-    if passage.letters < STOCK_LETTERS and len(match.surroundings) >= STOCK_SETTINGS:
+    is_common = passage.letters < STOCK_LETTERS and len(match.surroundings) >= STOCK_SETTINGS
+    if is_common and (is_part or match.longest_run < 1):
         return "stock phrase"
     if match.longest_run == 1:
         return "verbatim"

@@ -30,6 +30,8 @@ ENGLISH_LETTER_WEIGHT = 0.75
 STOCK_LETTERS = 50  # No longer passage is a stock phrase, so only a shorter one's every place is wanted.
 MOST_SURROUNDINGS = 16
 _MOST_READINGS = 64
+_FEWEST_SEEDED_LETTERS = 12  # that seeds must cover, for a place to be looked at
+_FEWEST_FRAMED_LETTERS = 6
 
 # By the least length of a skeleton: the length of its seeds, and the step between them.
 _SEEDS = {120: (16, 4), 44: (12, 1), 8: (8, 1)}
@@ -47,10 +49,14 @@ _Reading = tuple[float, int, int]  # the share that seeds cover, the key, and wh
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """A text to look for. `letters` is its length as romanised, so that one limit serves every script."""
+    """A text to look for. `letters` is its length as romanised, so that one limit serves every script.
+
+    One with a `frame` counts only where it stands whole between those two skeletons, which are not indexed.
+    """
 
     skeletons: tuple[bytes, ...]
     letters: float
+    frame: tuple[bytes, bytes] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +81,20 @@ def to_passage(text: str, scheme: str | None = None) -> Passage:
     slp1 = to_slp1(text, scheme or detect_scheme(text))
     spellings = [from_slp1(slp1, other) for other in ("iast", "tamil", *ASCII_SCHEMES)]
     return Passage(tuple(dict.fromkeys(map(skeleton, [text, *spellings]))), _count_letters(spellings[0]))
+
+
+def framed_passage(before: str, middle: str, after: str) -> Passage | None:
+    """A text to find verbatim by its short middle, so that the many places with its frame cost nothing.
+
+    None if the middle could begin or end some other word.
+    """
+    whole, start, size = skeleton(before + middle + after), len(skeleton(before)), len(skeleton(middle))
+    if size < _FEWEST_FRAMED_LETTERS:
+        return None
+    low = max(0, start - max(0, _FEWEST_SEEDED_LETTERS - size))
+    high = max(start + size, low + _FEWEST_SEEDED_LETTERS)
+    letters = to_passage(before + middle + after).letters
+    return Passage((whole[low:high],), letters, (whole[:low], whole[high:]))
 
 
 def _count_letters(text: str) -> int:
@@ -105,6 +125,7 @@ class PassageIndex:
         self._keys = [key[:MAX_KEY_LETTERS] for passage in passages for key in passage.skeletons]
         self._owners = np.repeat(np.arange(len(passages)), [len(passage.skeletons) for passage in passages])
         self._is_short = np.array([passage.letters < STOCK_LETTERS for passage in passages], np.bool_)
+        self._frames = [passage.frame for passage in passages]
         self._wanted = np.ones(len(passages), np.bool_)
         self._sizes = np.array([len(key) for key in self._keys], np.int64)
         if self._sizes.sum() > MAX_INDEXED_LETTERS or len(self._keys) > MAX_KEYS:
@@ -144,7 +165,7 @@ class PassageIndex:
         found = [np.empty((3, 0), np.int64)]
         for table in self._tables:
             for places in table.places(letters):
-                enough = places.covered >= (self._sizes[places.keys] // 5).clip(12, 32)
+                enough = places.covered >= (self._sizes[places.keys] // 5).clip(_FEWEST_SEEDED_LETTERS, 32)
                 enough &= self._wanted[self._owners[places.keys]]
                 found.append(
                     self._likeliest(np.stack([places.keys, places.starts, places.covered])[:, enough])
@@ -170,6 +191,10 @@ class PassageIndex:
     def _best_reading(self, readings: Sequence[_Reading], letters: bytes) -> Match | None:
         """One place gives one match: by the spelling that it holds whole, or else by the likeliest."""
         _, key, start = max(readings, key=itemgetter(0))
+        if frame := self._frames[self._owners[key]]:
+            whole, low = self._keys[key].join(frame), start - len(frame[0])
+            at = letters.find(whole, max(0, low), max(0, low + len(whole) + 2 * SLIP))
+            return Match(1, 1, 0, at) if at >= 0 else None
         for _, other, at in readings:
             if letters.find(self._keys[other], max(0, at), at + len(self._keys[other]) + 2 * SLIP) >= 0:
                 key, start = other, at

@@ -107,7 +107,7 @@ def test_short_items_and_stock_phrases_are_not_contaminated(search):
     formula = "tasya tad vacanaṃ śrutvā rāghavasya mahātmanaḥ"
     corpus = "".join(f"{filler(2, seed)}{formula}\n{filler(1, -seed)[::-1]}{ROMAN}\n" for seed in range(1, 8))
     entries = search(
-        ["सञ्जय उवाच", "on the other hand it is", formula, VERSE],
+        ["सञ्जय उवाच", "on the other hand it is", {"input": OTHER, "answer": formula}, VERSE],
         corpus + "sañjaya uvāca, on the other hand it is",
     )
     assert [entry["status"] for entry in entries] == ["too short", "too short", "stock phrase", "verbatim"]
@@ -225,16 +225,14 @@ def test_any_bytes_give_a_result_or_a_message(tmp_path_factory, noise, start):
 
 
 def test_the_command_writes_the_clean_items_and_check_exits_1(run, tmp_path):
-    rows = [{"id": "a", "verse": VERSE}, {"id": "b", "verse": OTHER, "note": 1}, {"verse": OPENING}]
+    rows = [{"id": "a", "verse": VERSE}, {"id": "b", "verse": OTHER, "note": 1}, {"verse": PROSE}]
     items, corpus, clean = tmp_path / "items.jsonl", tmp_path / "train", tmp_path / "clean.jsonl"
     items.write_text("".join(json.dumps(row) + "\n" for row in rows))
     corpus.mkdir()
     (corpus / "gita.xml").write_text(f"\n{ROMAN}", "utf-8")
-    (corpus / "shard.parquet").write_bytes(b"PAR1\0\0")
     shown = run("contamination", "--items", items, corpus, "--out", clean, "--check", status=1)
     assert "gita.xml:2" in shown.stdout
     assert "Contaminated: 1 of 3 items" in shown.stdout
-    assert "shard.parquet" in shown.stderr
     assert list(map(json.loads, clean.read_text("utf-8").splitlines())) == [rows[1], {"id": 3, **rows[2]}]
     run("contamination", "--items", clean, corpus, "--check")
     assert "overwrite" in run("contamination", "--items", items, corpus, "--out", items, status=2).stderr

@@ -1,14 +1,25 @@
 """A `contamination` result: how many items were in the training text, and where."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from saslm.contamination.summary import Corpus, Counts, Entry, Finding, Summary, read_contamination
+from saslm.contamination.summary import (
+    NOT_SEARCHED,
+    STATUSES,
+    TOO_SHORT,
+    Corpus,
+    Counts,
+    Entry,
+    Finding,
+    Summary,
+    read_contamination,
+)
 from saslm.files.result import Result
 from saslm.report.content import Block, Case, Cases, Listing, Note, Part
 from saslm.report.tables import Rate, rate_table
 from saslm.stats.wording import counted, percent, percent_range
-from saslm.text.copies import STATUSES
+from saslm.tasks.predictions import listed
 from saslm.text.display import one_line, spelt_out
 
 SHOWN_CHARS = 60
@@ -24,48 +35,67 @@ def part(result: Result) -> Part:
     if predictions := summary["predictions"]:
         groups["predictions alone"] = predictions
         verdicts.append(Note(f"Recited from the corpus: {_total(predictions, 'prediction')}."))
-    if doubt := _doubt(summary["corpus"]):
-        verdicts.append(Note(doubt, alarm=True))
+    statuses = [status for status in STATUSES if status != NOT_SEARCHED or not summary["complete"]]
     rates = [
-        Rate(name, group["share"], more=[f"{group['statuses'][status]:,}" for status in STATUSES])
+        Rate(name, group["share"], more=[f"{group['statuses'][status]:,}" for status in statuses])
         for name, group in groups.items()
     ]
     searched = (
         f"Searched {_size(summary['corpus']['bytes'])} in {counted(summary['corpus']['files'], 'file')}"
     )
     blocks: list[Block] = [
+        *(Note(line, alarm=True) for line in _not_checked(summary)),
         Listing([line for entry in found for line in _found_lines(entry)]),
         *verdicts,
-        rate_table(searched, rates, headers=("task", "contaminated", *STATUSES)),
+        rate_table(searched, rates, headers=("task", "contaminated", *statuses)),
         Cases("Contaminated items", ["task", "status"], ["id", "text"], [_case(entry) for entry in found]),
     ]
-    finding = f"{_finding(summary)} {doubt}".strip()
-    return Part("Items in the training text", finding, blocks, alarm=bool(found) or not summary["complete"])
+    alarm = bool(found) or not summary["clean"]
+    return Part("Items in the training text", _finding(summary), blocks, alarm=alarm)
 
 
 def _finding(summary: Summary) -> str:
-    share = summary["share"]
-    if not share:
-        return "Every item is too short to judge, so the search shows nothing."
+    held = f"The training text holds {_total(summary, 'item')}. Scores that include them are too high."
+    if not summary["complete"]:
+        return f"{_unread_count(summary['corpus'])} {held if summary['contaminated'] else ''}".strip()
     if summary["contaminated"]:
-        return f"The training text holds {_total(summary, 'item')}. Scores that include them are too high."
-    short = summary["n"] - share["n"]
-    others = f" Another {short:,} are too short to judge." if short else ""
-    return f"None of {counted(share['n'], 'item')} was found in the text that was searched.{others}"
+        return held
+    if not summary["clean"]:
+        return "Every item is too short to judge, so the search shows nothing."
+    short = summary["statuses"][TOO_SHORT]
+    others = f" Another {short:,} {'is' if short == 1 else 'are'} too short to judge." if short else ""
+    return f"None of {counted(summary['clean'], 'item')} was found in the text that was searched.{others}"
 
 
 def _total(counts: Counts, noun: str) -> str:
     total = f"{counts['contaminated']:,} of {counted(counts['n'], noun)}"
+    if counts["statuses"][NOT_SEARCHED]:
+        return (
+            f"at least {total}" if counts["contaminated"] else f"not known, of {counted(counts['n'], noun)}"
+        )
     if not (share := counts["share"]):
-        return f"{total}, none of which is long enough to judge"
+        return total if counts["contaminated"] else f"{total}, none of which is long enough to judge"
     among = f" of the {share['n']:,} long enough to judge" if share["n"] < counts["n"] else ""
     return f"{total} ({percent(share['value'])}{among}; 95% interval {percent_range(share)})"
 
 
-def _doubt(corpus: Corpus) -> str:
+def _not_checked(summary: Summary) -> Iterator[str]:
+    """Each reason why a file or an item was not searched, with its count."""
+    if not summary["complete"]:
+        yield _unread_count(summary["corpus"])
+    files = defaultdict(list)
+    for unread in summary["corpus"].get("unread", []):
+        files[unread["reason"]].append(PurePosixPath(unread["file"]).name)
+    for reason, names in files.items():
+        yield spelt_out(f"{counted(len(names), 'file')} ({listed(names)}): {reason}.")
+    if short := summary["statuses"][TOO_SHORT]:
+        yield f"Too short to search for, and so not shown to be clean: {short:,} of {summary['n']:,}."
+
+
+def _unread_count(corpus: Corpus) -> str:
     gaps = [(corpus["unread_files"], "not searched"), (corpus.get("unsound_files", 0), "read only in part")]
     said = " and ".join(f"{counted(count, 'file')} {fate}" for count, fate in gaps if count)
-    return f"With {said}, an item that was not found may still be in the corpus." if said else ""
+    return f"With {said}, an item that was not found may still be in the corpus."
 
 
 def _size(size_bytes: int) -> str:
