@@ -17,7 +17,7 @@ from saslm.commands.model_options import (
 )
 from saslm.lm.load import check_spec
 from saslm.lm.model import LanguageModel
-from saslm.lm.server import KEY_VARIABLES, Server
+from saslm.lm.server import KEY_VARIABLE, Server
 from saslm.lm.spec import ModelSpec
 
 MAX_TIMEOUT_SECONDS = 86_400
@@ -31,7 +31,7 @@ _SERVER = (
         "--endpoint",
         metavar="URL",
         help="An OpenAI-compatible server, such as http://localhost:8000/v1. "
-        f"A key goes in {KEY_VARIABLES[0]}.",
+        f"Its key goes in {KEY_VARIABLE}.",
     ),
     click.option("--model", "name", metavar="NAME", help="The model's name on that server."),
     click.option(

@@ -8,23 +8,47 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from saslm.errors import InputError
+from saslm.files.decode import refuse_lfs_pointer
 from saslm.lm.batches import is_out_of_memory
 
 CONNECT_SECONDS = 10
 
 _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _HUB_GGUF = re.compile(r"(\w[\w.-]*/\w[\w.-]*)/(.+\.gguf)")
+# Each in the order in which the loaders prefer them.
+_WEIGHT_FORMATS = (
+    ("adapter_model.safetensors",),
+    ("adapter_model.bin",),
+    ("model.safetensors",),
+    ("model.safetensors.index.json", "model-*.safetensors"),
+    ("pytorch_model*.bin*",),
+    ("ckpt.pt",),
+)
+_TOKENIZER_FORMATS = (("tokenizer.json",), ("*.model", "*.spm", "vocab.*", "merges.txt"))
 _FILE_SUFFIXES = (".pkl", ".json", ".model", ".pt", ".pth", ".bin", ".ckpt", ".safetensors", ".gguf")
 
 
 def check_source(name: str, kind: str) -> None:
-    """Refuse at once a name that is neither on disk nor shaped like a Hugging Face id."""
+    """Refuse at once a name that is neither whole on disk nor shaped like a Hugging Face id."""
     if (
         not Path(name).exists()
         and not _HUB_GGUF.fullmatch(name)
         and (not _HUB_ID.fullmatch(name) or name.endswith(_FILE_SUFFIXES))
     ):
         raise InputError(f"no such {kind}", "Check the path, or give a Hugging Face id.", path=name)
+    _refuse_pointers(name, kind)
+
+
+def _refuse_pointers(name: str, kind: str) -> None:
+    """Raise if a model or tokenizer on disk has a Git LFS pointer in place of a file that is read.
+
+    A clone may well leave other files unfetched, such as the optimizer's state or weights in a second format.
+    """
+    folder = Path(name)
+    formats = _TOKENIZER_FORMATS if kind == "tokenizer" else _WEIGHT_FORMATS
+    found = (sorted(file for pattern in patterns for file in folder.glob(pattern)) for patterns in formats)
+    for file in [folder, *folder.glob("*config.json"), *next(filter(None, found), [])]:
+        refuse_lfs_pointer(file)
 
 
 def located(name: str) -> dict[str, str]:
@@ -49,6 +73,7 @@ def loading(name: str, kind: str) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:
+        _refuse_pointers(name, kind)
         raise _explain(error, name, kind) from error
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from saslm.errors import InputError
+from saslm.files.private import without_home
 from saslm.lm.factory import call_factory, is_factory
 from saslm.lm.frames import masked_frame, seq2seq_frame
 from saslm.lm.hub import check_source, first_line, loading, located
@@ -140,7 +141,7 @@ def wrap_model(
     """A model that is already in memory. It is neither moved nor changed."""
     import torch
 
-    name = name or getattr(module, "name_or_path", None) or type(module).__name__
+    name = without_home(str(name or getattr(module, "name_or_path", None) or type(module).__name__))
     _check_parts(module, tokenizer, name)
     while isinstance(module, torch.nn.DataParallel | torch.nn.parallel.DistributedDataParallel):
         module = module.module

@@ -21,7 +21,9 @@ from saslm.files.result import digest
 from saslm.lm.respondent import Deliver, Prompt, Reply, Request, has_begun
 from saslm.text.display import one_line
 
-KEY_VARIABLES = ("SASLM_API_KEY", "OPENAI_API_KEY")
+KEY_VARIABLE, OPENAI_KEY_VARIABLE = "SASLM_API_KEY", "OPENAI_API_KEY"
+# The scheme, host and port of the one server that OpenAI's key is sent to. None is the scheme's usual port.
+OPENAI_ORIGIN = ("https", "api.openai.com", None)
 MAX_REPLY_BYTES = 8 << 20
 FIRST_PAUSE_SECONDS = 0.5
 MAX_PAUSE_SECONDS = 300
@@ -42,8 +44,8 @@ _THOUGHT = re.compile(r"\s*<think>.*?(</think>|$)", re.DOTALL)
 _SHORTEST_SECRET_CHARS = 8
 _WORTH_RETRYING = (408, 409, 425, 429)
 _SET_UP_REMEDIES = {
-    401: f"Put the key in {KEY_VARIABLES[0]}.",
-    403: f"Check that the key in {KEY_VARIABLES[0]} may use this model.",
+    401: f"Put this server's key in {KEY_VARIABLE}.",
+    403: f"Check that the key in {KEY_VARIABLE} may use this model.",
     404: "Check --endpoint, which usually ends in /v1, and --model.",
     405: "Check --endpoint, which usually ends in /v1.",
     **dict.fromkeys((301, 302, 307, 308), "Redirects are not followed: give --endpoint the final address."),
@@ -74,7 +76,7 @@ class Server:
         if not valid:
             raise InputError("--endpoint is not an http or https address", remedy)
         if url.userinfo:
-            raise InputError("--endpoint holds a name or password", f"Put the key in {KEY_VARIABLES[0]}.")
+            raise InputError("--endpoint holds a name or password", f"Put the key in {KEY_VARIABLE}.")
         base = url.path.rstrip("/").removesuffix("/completions").removesuffix("/chat")
         base = "/v1" if url.path == "/" else base
         return url.copy_with(path=base + ("/chat/completions" if self.chat else "/completions"))
@@ -121,10 +123,10 @@ class _StillThinking(_Failure):
 
 
 class _Session:
-    """What the workers of one run share: a pause that was asked for, the server's health and its ways."""
+    """What the workers of one run share: a pause that was asked for, the server's health and its quirks."""
 
     def __init__(self, server: Server) -> None:
-        self.server, self.url, self.key = server, server.url(), _api_key()
+        self.server, self.url, self.key = server, server.url(), _api_key(server.url())
         self.tls = httpx.create_ssl_context()
         self.closed = threading.Event()
         self.paused_until = 0.0
@@ -260,6 +262,7 @@ class _Session:
             # A connection that never opens is told apart, since it means a wrong address.
             timeout=httpx.Timeout(None, connect=0.9 * self.server.timeout_seconds),
             verify=self.tls,
+            follow_redirects=False,  # The key is for this address alone.
             trust_env=self.url.host not in ("localhost", "127.0.0.1", "::1"),  # A proxy cannot reach these.
         )
         body = bytearray()
@@ -336,14 +339,16 @@ def _garbled_answer(body: str) -> str:
     return ""
 
 
-def _api_key() -> str:
-    for variable in KEY_VARIABLES:
-        if variable in os.environ:
-            key = os.environ[variable].strip()
-            if not (key.isascii() and key.isprintable()):
-                raise InputError(f"{variable} holds a character that no key has", "Set it again.")
-            return key
-    return ""
+def _api_key(url: httpx.URL) -> str:
+    """The key for this address: OpenAI's for OpenAI where it is set, or else saslm's, or else none."""
+    is_openai = (url.scheme, url.host, url.port) == OPENAI_ORIGIN
+    wants_none = os.environ.get(KEY_VARIABLE) == ""
+    has_openai_key = is_openai and os.environ.get(OPENAI_KEY_VARIABLE) and not wants_none
+    variable = OPENAI_KEY_VARIABLE if has_openai_key else KEY_VARIABLE
+    key = os.environ.get(variable, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise InputError(f"{variable} holds a character that no key has", "Set it again.")
+    return key
 
 
 def retry_after_seconds(header: str) -> float:
