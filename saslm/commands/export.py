@@ -7,7 +7,8 @@ import click
 
 from saslm.cloze.items import in_model_scheme, read_choice_items
 from saslm.commands.options import ITEMS, field_option, limit_option, model_scheme_option, scheme_option
-from saslm.commands.terminal import paragraph, say, warn
+from saslm.commands.outputs import FOLDER
+from saslm.commands.terminal import paragraph, say
 from saslm.runs.export import METRICS, export_items, task_name
 from saslm.stats.wording import counted
 
@@ -16,7 +17,7 @@ from saslm.stats.wording import counted
 @click.option(
     "--items", type=ITEMS, metavar="FILE", help="Items as `score` reads them.  [default: the starter set]"
 )
-@click.option("--out", required=True, metavar="DIR", help="The folder to write the task in.")
+@click.option("--out", type=FOLDER, required=True, metavar="DIR", help="The folder to write the task in.")
 @click.option("--name", metavar="NAME", help="The task's name.  [default: saslm_ and the file's name]")
 @field_option
 @limit_option
@@ -33,12 +34,10 @@ def command(
 ) -> None:
     """Write items as a task for lm-evaluation-harness, which then picks the same options as `score`."""
     chosen = read_choice_items(items, fields=fields, scheme=scheme)[:limit]
-    for warning in (warning for item in chosen for warning in item.warnings):
-        warn(warning)
     if model_scheme:
         chosen = [in_model_scheme(item, model_scheme) for item in chosen]
-    name = name or task_name(f"saslm {Path(items or 'starter').stem}")
-    for task, count in export_items(chosen, out, name).items():
+    is_named, name = bool(name), name or task_name(Path(items or "starter").stem)
+    for task, count in export_items(chosen, out, name, is_named=is_named).items():
         say(f"Wrote the task {task}, of {counted(count, 'item')}, in {out}")
     say(
         "\nRun it with:\n  lm_eval --model hf --model_args pretrained=MODEL,dtype=float32 "
@@ -47,5 +46,5 @@ def command(
     rules = ", ".join(f"{metric} is {rule}" for rule, metric in METRICS.items())
     paragraph(
         f"There, {rules}. lm-eval gives a tie to the first option, and shows no baseline and no clustered "
-        "interval. The task names its data by a full path: export again if you move the folder."
+        "interval."
     )

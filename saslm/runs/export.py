@@ -1,20 +1,39 @@
-"""Items as a task folder that lm-evaluation-harness runs."""
+"""Items as a task folder that lm-evaluation-harness runs, wherever the folder is moved."""
 
+import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
-from saslm.files.output import check_outputs, make_folder, replacing, write_jsonl, write_text
+from saslm.files.guard import Kind, check_outputs, opening, rows_among
+from saslm.files.output import changing, make_folder, to_json
+from saslm.files.result import digest, file_digest, read_json
 from saslm.items.item import ChoiceItem
 
 METRICS = {"sum": "acc", "byte": "acc_bytes", "pmi": "acc_mutual_info"}
+RECORD_FORMAT = 1
 
-_DATE = re.compile(r"\s*\d{4}-\d\d-\d\d")
+# lm-eval looks for `data_files` from where it is run, but for a function from where the task lies.
+_LOADER = '''"""Gives lm-eval the rows that lie beside this file. Written by `saslm export`."""
+
+import json
+from pathlib import Path
+
+import datasets
+
+
+def load(rows_file, **metadata):
+    lines = Path(__file__).with_name(rows_file).read_bytes().splitlines()
+    return datasets.DatasetDict(test=datasets.Dataset.from_list([json.loads(line) for line in lines]))
+'''
+# Where an earlier release named the rows by their full path, in place of the loader.
+_DATA_LINE = re.compile(r"^(?:dataset_path|dataset_kwargs|custom_dataset): .*\n", re.MULTILINE)
+_UNCHANGED = "a file of this export, as it was written"
 
 
 @dataclass(frozen=True)
@@ -26,29 +45,88 @@ class Variant:
     rules: tuple[str, ...]
 
 
-def task_name(text: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "_", text.lower()).strip("_")
+def task_name(stem: str) -> str:
+    """The task's name for a file. lm-eval's names are ASCII, so a digest stands for any other letters."""
+    name = re.sub(r"[^a-z0-9]+", "_", f"saslm {stem}".lower()).strip("_")
+    return name if stem.isascii() else f"{name}_{digest(stem)}"
 
 
-def export_items(items: Sequence[ChoiceItem], out: AnyPath, name: str) -> dict[str, int]:
-    """Write a task called `name`, or a group of that name. Returns each task's count of items."""
+def export_items(
+    items: Sequence[ChoiceItem], out: AnyPath, name: str, *, is_named: bool = True
+) -> dict[str, int]:
+    """Write a task called `name`, or a group of that name. Returns each task's count of items.
+
+    An earlier export of that name is replaced if it came from the same file, or if the user chose the name.
+    """
     if not re.fullmatch(r"[A-Za-z][\w-]*", name, re.ASCII):
         raise InputError(f"{name!r} cannot name a task", "Use letters, digits, - and _.")
-    variants: dict[Variant, list[ChoiceItem]] = {}
+    variants: dict[Variant, list[dict[str, Any]]] = {}
     for item in items:
-        variants.setdefault(_variant(item), []).append(item)
+        variants.setdefault(variant := _variant(item), []).append(_row(item, variant))
     tasks = {name if len(variants) == 1 else f"{name}_{variant.label}": variant for variant in variants}
-    folder = make_folder(out).resolve()
-    written = {f"{task}.{suffix}" for task in tasks for suffix in ("jsonl", "parquet", "yaml")} | {
-        f"{name}.yaml"
-    }
-    check_outputs([folder / file for file in written], {item.path for item in items})
+    texts = {f"{name}_rows.py": _LOADER}
     for task, variant in tasks.items():
-        data = _write_rows(folder / f"{task}.jsonl", [_row(item, variant) for item in variants[variant]])
-        _write_yaml(folder / f"{task}.yaml", _config(task, variant, data))
+        texts[f"{task}.jsonl"] = "".join(to_json(row) + "\n" for row in variants[variant])
+        texts[f"{task}.yaml"] = (
+            _yaml(_config(task, variant)) + f"custom_dataset: !function {name}_rows.load\n"
+        )
     if len(tasks) > 1:
-        _write_yaml(folder / f"{name}.yaml", {"group": name, "task": list(tasks)})
+        texts[f"{name}.yaml"] = _yaml({"group": name, "task": list(tasks)})
+    sources = sorted({str(Path(item.path).resolve()) for item in items})
+    record = make_folder(out) / f"{name}.export.json"
+    hashes = {
+        file: hashlib.sha256(text.encode("utf-8", "replace")).hexdigest() for file, text in texts.items()
+    }
+    # Standard input is no one file, so it is known by its rows.
+    source = digest(sources if all(Path(path).is_file() for path in sources) else hashes, 16)
+    earlier_source, earlier = _earlier_export(record)
+    if not is_named and earlier and earlier_source != source and earlier != hashes:
+        cause = f"this folder already holds a task called {name}, from another file"
+        raise InputError(cause, "Give this one a --name, or another --out.", path=record)
+    rows = [row for of_variant in variants.values() for row in of_variant]
+    kinds = {file: _replaceable(text, earlier.get(file), rows) for file, text in texts.items()}
+    check_outputs([(record.with_name(file), kind) for file, kind in kinds.items()], [*sources])
+    with changing() as changes:
+        for file, text in texts.items():
+            changes.text(record.with_name(file), text)
+        stored = {"format": RECORD_FORMAT, "export": name, "source": source, "files": hashes}
+        changes.text(record, to_json(stored, indent=2) + "\n")
+        for path in filter(Path.is_file, record.parent.glob(f"{name}*")):
+            if (
+                path.name in earlier
+                and str(path.resolve()) not in sources
+                and file_digest(path) == earlier[path.name]
+            ):
+                changes.remove(path)  # A task that this export no longer has.
     return {task: len(variants[variant]) for task, variant in tasks.items()}
+
+
+def _earlier_export(record: Path) -> tuple[str | None, dict[str, str]]:
+    """The digest of an earlier export's source, and the SHA-256 of each file that it wrote."""
+
+    def is_record(path: Path) -> bool:
+        stored = read_json(path) if re.match(rb'\{\s*"format": 1,\s*"export"', opening(path)) else {}
+        return "source" in stored and isinstance(stored.get("files"), dict)
+
+    check_outputs([(record, Kind("the record of an export", is_record))])
+    if not (record.is_file() and record.stat().st_size):
+        return None, {}
+    stored = read_json(record)
+    return stored["source"], stored["files"]
+
+
+def _replaceable(text: str, sha256: str | None, rows: Sequence[Mapping[str, Any]]) -> Kind:
+    """A file that the record lists, unchanged, or one that holds nothing which `text` and `rows` lack."""
+
+    def recognises(path: Path) -> bool:
+        if file_digest(path) == sha256:
+            return True
+        if path.suffix == ".jsonl":
+            return rows_among(_UNCHANGED, rows).recognises(path)
+        found = path.read_text(encoding="utf-8")
+        return found == text or (not sha256 and _DATA_LINE.sub("", found) == _DATA_LINE.sub("", text))
+
+    return Kind(_UNCHANGED, recognises)
 
 
 def _variant(item: ChoiceItem) -> Variant:
@@ -73,25 +151,10 @@ def _row(item: ChoiceItem, variant: Variant) -> dict[str, Any]:
     }
 
 
-def _write_rows(path: Path, rows: list[dict[str, Any]]) -> Path:
-    """The file for lm-eval to read. It would take dates in JSON for timestamps, so those get Parquet too."""
-    write_jsonl(path, rows)
-    texts = (text for row in rows for text in (row["id"], row["document"], row["context"], *row["options"]))
-    if not any(map(_DATE.match, texts)):
-        return path
-    import pyarrow.parquet
-
-    with replacing(path.with_suffix(".parquet")) as draft:
-        pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), draft)
-    return path.with_suffix(".parquet")
-
-
-def _config(task: str, variant: Variant, data: Path) -> dict[str, Any]:
+def _config(task: str, variant: Variant) -> dict[str, Any]:
     return {
         "task": task,
-        "dataset_path": "parquet" if data.suffix == ".parquet" else "json",
-        # `datasets` reads the path as a pattern, and from wherever lm-eval is run.
-        "dataset_kwargs": {"data_files": {"test": re.sub(r"[\[*?]", r"[\g<0>]", str(data))}},
+        "dataset_kwargs": {"rows_file": f"{task}.jsonl"},
         "test_split": "test",
         "output_type": "multiple_choice",
         # Plain field names, so that no item's text is ever read as a template.
@@ -107,8 +170,6 @@ def _config(task: str, variant: Variant, data: Path) -> dict[str, Any]:
     }
 
 
-def _write_yaml(path: Path, config: dict[str, Any]) -> None:
-    """Each value is written as JSON, which is YAML too."""
-    write_text(
-        path, "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in config.items())
-    )
+def _yaml(config: Mapping[str, Any]) -> str:
+    """The text of a YAML file. Each value is written as JSON, which is YAML too."""
+    return "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in config.items())
