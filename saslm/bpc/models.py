@@ -8,7 +8,7 @@ from typing import Any
 
 from saslm.bpc.blocks import Corpus, Source
 from saslm.bpc.measure import MAX_DEFAULT_WINDOW, Measured, check_windows, measure, windows_for
-from saslm.bpc.ranking import unequal_windows, unique_names
+from saslm.bpc.ranking import unique_names
 from saslm.bpc.records import Baseline, Reading
 from saslm.bpc.scripts import paired_schemes
 from saslm.bpc.summary import Contender, shared_limits, summarise
@@ -31,6 +31,9 @@ LIMITS = [
     "Text that a model was trained on flatters it. Check with `saslm contamination`.",
     "Few bits mean that a model predicts the text, not that what it writes is right.",
 ]
+ONE_START_TOKEN = (
+    "--start-token opened every model's windows, even where it has its own. Measure them apart, and compare."
+)
 SHORTENED = (
     f"To fit memory, the default window is at most {MAX_DEFAULT_WINDOW:,} tokens. A model here can read "
     "more, and may need fewer bits with a longer --window."
@@ -99,13 +102,13 @@ def measure_bpc(
             gc.collect()
 
     names = unique_names([contender.name for contender in contenders])
-    items, summary = summarise(
-        text, [replace(each, name=name) for each, name in zip(contenders, names, strict=True)]
-    )
-    summary["warnings"] += unequal_windows(items) + _weak_ngram(summary["baselines"])
     given_start = {each["tokenizer_hash"] for each in described if each["start_token_source"] == "given"}
-    if len(given_start) > 1:
-        summary["warnings"].append("--start-token opened every model's windows, even where it has its own.")
+    items, summary = summarise(
+        text,
+        [replace(each, name=name) for each, name in zip(contenders, names, strict=True)],
+        [ONE_START_TOKEN] if len(given_start) > 1 else [],
+    )
+    summary["warnings"] += _weak_ngram(summary["baselines"])
     if spelt:
         summary["warnings"].append(
             f"The text holds {', '.join(sorted(spelt)[:3])}, which is scored as plain text, not as a special "

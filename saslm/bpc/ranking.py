@@ -31,6 +31,10 @@ XZ_SHOWS_LITTLE = (
     "Beating xz shows little, since xz has read no corpus. Give --train-corpus to set a character n-gram "
     "beside the model."
 )
+# Past this share of the characters, the whole lines no longer stand for the text.
+MOST_SHARE_LEFT_OUT = 0.25
+# The baselines pay for what a conversion drops. Past this share of the words, that could decide a test.
+MOST_SHARE_OF_WORDS_CHANGED = 0.01
 
 
 def perplexity(bits_per_token: float) -> float | None:
@@ -57,17 +61,39 @@ def conclude(
     figures: Figures,
     whole_lines: WholeLines | None = None,
     warnings: Sequence[str] = (),
+    withheld: Sequence[str] = (),
 ) -> Summary:
-    """A model that lost text meets the baseline on the whole lines, where it has a fair figure."""
+    """A model that lost text meets the baseline on the whole lines, where it has a fair figure.
+
+    `withheld` has reasons to name no best model, beyond those that the figures themselves show.
+    """
     ranking = rank(entries, figures["differences"])
+    reasons = list(dict.fromkeys([*withheld, *_unequal_windows(entries)])) if len(entries) > 1 else []
+    in_part = _too_much_left_out(whole_lines) if whole_lines and len(entries) > 1 else []
+    if len(_fair(entries)) < 2:  # The whole lines give the only ranking.
+        reasons, in_part = list(dict.fromkeys(reasons + in_part)), []
+    if reasons:
+        ranking["clear"] = False
+    if whole_lines and (reasons or in_part):
+        whole_lines = {**whole_lines, "clear": False}
     standings = against_best_baseline(entries, figures)
     again = {each["name"]: each for each in whole_lines["standings"]} if whole_lines else {}
     for place, entry in enumerate(entries):
         if entry["round_trip"] is False and entry["name"] in again:
             standings[place] = again[entry["name"]]
-    verdict = _on_whole_lines(whole_lines) if whole_lines else []
-    if not whole_lines or len(_fair(entries)) > 1:
+    verdict = [f"No model is named the best. {' '.join(reasons)}"] if reasons else []
+    if whole_lines:
+        if not reasons:
+            verdict += in_part or _who_wins(
+                whole_lines["items"], whole_lines["differences"], " on the whole lines"
+            )
+        verdict.append(_left_out(whole_lines))
+    if not reasons and (not whole_lines or len(_fair(entries)) > 1):
         verdict += _who_wins(entries, figures["differences"], " on the full text" if whole_lines else "")
+    if easier := [entry["name"] for entry in _fair(entries) if _was_shown_easier_text(entry)]:
+        verdict.append(
+            f"Not tested against the baseline, which pays for what conversion dropped: {', '.join(easier)}."
+        )
     if lossy := [entry["name"] for entry in entries if entry["round_trip"] is False]:
         where = " on the full text" if whole_lines else ""
         verdict.append(
@@ -76,6 +102,7 @@ def conclude(
     return {
         **figures,
         **ranking,
+        "withheld": reasons,
         "whole_lines": whole_lines,
         "standings": standings,
         "verdict": verdict + _against_baselines(standings),
@@ -106,6 +133,10 @@ def _fair(entries: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in entries if entry["round_trip"] is not False]
 
 
+def _was_shown_easier_text(entry: Entry) -> bool:
+    return entry.get("share_of_words_changed", 0) > MOST_SHARE_OF_WORDS_CHANGED
+
+
 def _lowest(entries: Sequence[Entry], key: Literal["bpc", "perplexity"]) -> str | None:
     ranked = sorted((math.inf if (value := each[key]) is None else value, each["name"]) for each in entries)
     if not ranked or (len(ranked) > 1 and math.isclose(ranked[0][0], ranked[1][0], rel_tol=1e-7)):
@@ -126,7 +157,7 @@ def _standing(entry: Entry, figures: Figures, *, on_whole_lines: bool) -> Standi
     best = min(figures["baselines"], key=lambda baseline: baseline["bpc"], default=None)
     gap = next((gap for gap in best["differences"] if gap["second"] == name), None) if best else None
     outcome: Outcome = "undecided"
-    if not best or entry["round_trip"] is False:
+    if not best or entry["round_trip"] is False or _was_shown_easier_text(entry):
         outcome = "unranked"
     elif gap and gap["high"] is not None and gap["high"] < 0:
         outcome = "won"
@@ -163,15 +194,20 @@ def _who_wins(entries: Sequence[Entry], differences: Sequence[Pair], where: str)
     return verdict
 
 
-def _on_whole_lines(whole: WholeLines) -> list[str]:
-    left_out = (
+def _left_out(whole: WholeLines) -> str:
+    if not whole["lines_left_out"]:
+        return "Only the line ends were lost, so each line was measured again by itself."
+    return (
         f"Text was lost in {whole['lines_left_out']:,} of "
         f"{counted(whole['lines'] + whole['lines_left_out'], 'line')} ({whole['share_left_out']:.1%} of the "
         "characters). These were left out, and the rest measured again."
     )
-    if not whole["lines_left_out"]:
-        left_out = "Only the line ends were lost, so each line was measured again by itself."
-    return [*_who_wins(whole["items"], whole["differences"], " on the whole lines"), left_out]
+
+
+def _too_much_left_out(whole: WholeLines) -> list[str]:
+    if whole["share_left_out"] <= MOST_SHARE_LEFT_OUT:
+        return []
+    return [f"The whole lines leave out {whole['share_left_out']:.0%} of the text, too much to rank on."]
 
 
 def _against_baselines(standings: Sequence[Standing]) -> list[str]:
@@ -190,7 +226,8 @@ def beats_only_xz(standing: Standing) -> bool:
     return standing["outcome"] == "won" and standing["baseline"] == "xz"
 
 
-def unequal_windows(entries: Sequence[Entry]) -> list[str]:
+def _unequal_windows(entries: Sequence[Entry]) -> list[str]:
+    """A reason to name no best model, if windows differ and some document does not fit its own."""
     windows = {entry["name"]: entry["window"] for entry in entries if "window" in entry}
     if len(set(windows.values())) < 2:
         return []
@@ -200,5 +237,5 @@ def unequal_windows(entries: Sequence[Entry]) -> list[str]:
         for entry in entries
         for document in entry["documents"]
     )
-    effect = f"Give --window {least} to level them." if longer else "Here every document fits them all."
-    return [f"The models' windows differ ({listed} tokens), and more context is an advantage. {effect}"]
+    reason = f"The models' windows differ ({listed} tokens), and more context is an advantage."
+    return [f"{reason} Give --window {least} to level them."] if longer else []

@@ -60,6 +60,7 @@ class Entry(Reading):
     round_trip: bool | None
     round_trip_example: NotRequired[LostText | None]
     model_scheme: NotRequired[str | None]
+    share_of_words_changed: NotRequired[float]  # by a conversion that loses something
     shown_chars: NotRequired[int]
     documents: list[Unit]
     blocks: NotRequired[list[Unit]]
@@ -171,6 +172,9 @@ class WholeLines(Figures, Ranking):
 
 
 class Summary(Figures, Ranking):
+    """`withheld` has the reasons why the figures, though right, name no best model. `clear` is then false."""
+
+    withheld: list[str]
     whole_lines: WholeLines | None
     standings: list[Standing]
     verdict: list[str]

@@ -1,6 +1,7 @@
 """The text in the script that a model reads. Characters are still counted on the text as given."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
 from unicodedata import normalize
@@ -23,6 +24,7 @@ class Shown:
     corpus: Corpus
     scheme: str | None
     changes: dict[str, Change]
+    share_of_words_changed: float = 0.0
 
 
 def paired_schemes(model_scheme: str | Sequence[str] | None, count: int) -> list[str | None]:
@@ -39,16 +41,21 @@ def in_script(corpus: Corpus, model_scheme: str | None, scheme: str | None) -> S
     if model_scheme is None:
         return Shown(corpus, None, {})
     documents, all_ends, changes = [], [], {}
-    sources = _sources(corpus.documents, scheme)
+    sources, words, changed_words = _sources(corpus.documents, scheme), 0, 0
     for document, ends, source in zip(corpus.documents, corpus.ends, sources, strict=True):
         text = _converted(document.text, model_scheme, source)
         blocks = pieces(document.text, ends[:-1])
         inner = accumulate(len(_converted(block, model_scheme, source)) for block in blocks)
         documents.append(replace(document, text=text))
         all_ends.append([*(min(end, len(text)) for end in inner), len(text)])
-        if text != document.text and (change := _lost_word(document.text, model_scheme, source)):
-            changes[document.id] = change
-    return Shown(Corpus(documents, all_ends, corpus.by_block), model_scheme, changes)
+        counts = Counter(_WORD.findall(document.text))
+        words += counts.total()
+        if text != document.text:
+            for change in _lost_words(counts, model_scheme, source or detect_scheme(document.text)):
+                changes.setdefault(document.id, change)
+                changed_words += counts[change.text]
+    shown = Corpus(documents, all_ends, corpus.by_block)
+    return Shown(shown, model_scheme, changes, changed_words / max(1, words))
 
 
 def _converted(text: str, model_scheme: str, source: str | None) -> str:
@@ -68,11 +75,9 @@ def _sources(documents: Sequence[Document], scheme: str | None) -> list[str | No
     return sources
 
 
-def _lost_word(text: str, model_scheme: str, source: str | None) -> Change | None:
-    """Conversion drops accents and joiners, and mends slips, which makes a text easier."""
-    source = source or detect_scheme(text)
-    for word in dict.fromkeys(match[0] for match in _WORD.finditer(text)):
+def _lost_words(words: Iterable[str], model_scheme: str, source: str) -> Iterator[Change]:
+    """The words that do not come back: conversion drops accents and joiners, and mends slips."""
+    for word in words:
         shown = to_model_scheme(word, model_scheme, source)
         if shown != word and (back := normalize("NFC", transliterate(shown, model_scheme, source))) != word:
-            return Change(word, back, f"conversion to {model_scheme}")
-    return None
+            yield Change(word, back, f"conversion to {model_scheme}")

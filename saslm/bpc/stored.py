@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from saslm.bpc.ranking import against_best_baseline, conclude, corrected, rank, unequal_windows, unique_names
+from saslm.bpc.ranking import against_best_baseline, conclude, corrected, rank, unique_names
 from saslm.bpc.records import (
     Baseline,
     Entry,
@@ -47,7 +47,9 @@ def read_bpc(result: Result) -> BpcResult:
     figures = _still_true(checked(bare | result.summary, Figures, "summary"), entries)
     whole = result.summary.get("whole_lines")
     warnings = checked(result.summary.get("warnings", []), list[str], "warnings")
-    summary = conclude(entries, figures, checked(whole, WholeLines, "summary") if whole else None, warnings)
+    withheld = checked(result.summary.get("withheld", []), list[str], "withheld")
+    whole_lines = checked(whole, WholeLines, "summary") if whole else None
+    summary = conclude(entries, figures, whole_lines, warnings, withheld)
     if settings["use"] != "twins" or "split" not in result.summary:
         return BpcResult(settings, entries, summary, [], None)
     training = checked(items, list[TwinTraining], "items")
@@ -104,7 +106,8 @@ def _joined(results: Sequence[Result]) -> Result:
         ranking = rank(items, again["differences"])
         whole = {**wholes[0], **again, **ranking, "standings": standings, "items": items}
     warnings = [warning for part in parts for warning in part.summary["warnings"]]
-    summary = conclude(entries, figures, whole, list(dict.fromkeys(warnings + unequal_windows(entries))))
+    withheld = [reason for part in parts for reason in part.summary["withheld"]]
+    summary = conclude(entries, figures, whole, list(dict.fromkeys(warnings)), withheld)
     return replace(
         results[0],
         signature="; ".join(dict.fromkeys(result.signature for result in results)),

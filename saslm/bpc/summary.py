@@ -36,9 +36,6 @@ from saslm.stats.intervals import ratio, spread, t_quantile
 from saslm.stats.paired import Difference, paired_means, t_test_p
 from saslm.stats.wording import counted
 
-# Past this share of the characters, the whole lines may no longer stand for the text.
-NOTABLE_SHARE_LEFT_OUT = 0.25
-
 
 @dataclass(frozen=True)
 class Contender:
@@ -56,23 +53,20 @@ class Contender:
         return [statistics.fmean(block) for block in zip(*(run.bits for run in self.runs), strict=True)]
 
 
-def summarise(text: PreparedText, contenders: Sequence[Contender]) -> tuple[list[Entry], Summary]:
+def summarise(
+    text: PreparedText, contenders: Sequence[Contender], withheld: Sequence[str] = ()
+) -> tuple[list[Entry], Summary]:
     """If a model lost some text, all are measured again on the lines that every one gives back."""
     entries, figures = _figures(text, contenders)
     warnings = [_lost_text(entry["name"], lost) for entry in entries if (lost := entry["round_trip_example"])]
     whole = _on_whole_lines(text, contenders) if warnings else None
-    if whole and whole["share_left_out"] > NOTABLE_SHARE_LEFT_OUT:
-        warnings.append(
-            f"The whole lines leave out {whole['share_left_out']:.0%} of the text, and are its easier part. "
-            "The order on them may not hold for the rest."
-        )
     if _share_a_script(contenders) and (changes := contenders[0].shown.changes):
         word = next(iter(changes.values()))
         warnings.append(
             f"--model-scheme makes the text a little easier in {counted(len(changes), 'document')}: "
             f"{word.text!r} cannot be told from {word.returned!r} after conversion."
         )
-    return entries, conclude(entries, figures, whole, warnings)
+    return entries, conclude(entries, figures, whole, warnings, withheld)
 
 
 def _share_a_script(contenders: Sequence[Contender]) -> bool:
@@ -177,6 +171,8 @@ def _entry(corpus: Corpus, contender: Contender, one_script: bool) -> Entry:
             )
         ],
     }
+    if contender.shown.changes:
+        entry["share_of_words_changed"] = contender.shown.share_of_words_changed
     if corpus.by_block:
         places = [
             (document.id, number)

@@ -72,11 +72,11 @@ def compare_tokenizers(
     _check(asked, steps, seeds, window, stride)
     schemes = paired_schemes(model_scheme, len(asked))
     names, all_seeds = _names(asked, schemes), range(seed, seed + seeds)
-    if save is not None:
-        from_first_rank(lambda: check_folder(save, list(product(names, all_seeds))))
     sample_chars = max(MIN_SAMPLE_CHARS, SAMPLE_CHARS_PER_TOKEN * (steps or 0) * twin_plan.STEP_TOKENS)
     documents = read_texts(texts)
     parts = split_text(documents, held_out, seed, sample_chars)
+    if save is not None:
+        from_first_rank(lambda: check_folder(save, list(product(names, all_seeds)), parts.held_out, texts))
     plan = Plan(steps or twin_plan.default_steps(chars_in(parts.training)), window)
     windows = Windows(window, stride or max(1, window // 2))
     entrants = [
@@ -104,10 +104,9 @@ def compare_tokenizers(
     if save is not None:
         from_first_rank(lambda: save_twins(save, twins, parts.held_out))
 
-    entries, summary = summarise(text, contenders)
+    entries, summary = summarise(text, contenders, _withheld(dict(zip(names, records, strict=True)), parts))
     sizes = {part: chars_in(getattr(parts, part)) for part in ("training", "validation", "held_out")}
     split = sizes | {"unused": chars_in(documents) - sum(sizes.values())}
-    summary["warnings"] += _warnings(dict(zip(names, records, strict=True)), parts)
     settings = {
         "use": "twins",
         "tokenizers": asked,
@@ -203,24 +202,24 @@ def _training(
     }
 
 
-def _warnings(twins: Mapping[str, TwinTraining], parts: Parts) -> list[str]:
+def _withheld(twins: Mapping[str, TwinTraining], parts: Parts) -> list[str]:
+    """The reasons why these twins' order does not show which tokenizer is best."""
+
     def improving(curve: Sequence[CurvePoint]) -> bool:
         before = min((point["bpc"] for point in curve[:-1]), default=math.inf)
         return before - curve[-1]["bpc"] > NOTABLE_GAIN
 
-    warnings = []
+    reasons = []
     if rising := [
         name for name, twin in twins.items() if any(improving(run["curve"]) for run in twin["seeds"])
     ]:
-        warnings.append(
-            f"Still improving at the last step: {', '.join(rising)}. More --steps may change the order."
-        )
+        reasons.append(f"Still improving at the last step: {', '.join(rising)}. Give more --steps.")
     if (share := echoed_share(parts)) > NOTABLE_ECHO:
-        warnings.append(
+        reasons.append(
             f"{share:.0%} of the held-out text repeats lines of the training text, so memorising pays. "
             "Remove the repeats."
         )
-    return warnings
+    return reasons
 
 
 def _limits(twins: Sequence[TwinTraining], parts: Parts, seeds: int) -> list[str]:

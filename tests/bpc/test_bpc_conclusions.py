@@ -112,7 +112,10 @@ def test_a_tokenizer_that_drops_a_letter_is_ranked_on_the_other_lines():
     assert [item["bpc"] for item in whole["items"]] == pytest.approx([4, 3])
     assert whole["winners"]["bpc"] == "dropping" and result.summary["winners"]["bpc"] != "dropping"
     assert [each["on_whole_lines"] for each in result.summary["standings"]] == [False, True]
-    assert printed(result).startswith("Best by bits per character on the whole lines: dropping.")
+    assert printed(result).startswith("No model is named the best. The whole lines leave out 43%")
+    assert not whole["clear"]
+    mostly_whole = measure_bpc([keeping, dropping], documents("ab\naङb\nbb", "aab" * 9))
+    assert printed(mostly_whole).startswith("Best by bits per character on the whole lines: dropping.")
     assert "2 of 5 lines (42.9% of the characters)" in printed(result)
     assert "dropping needs 3.00 bits" in part(result).finding and "57% of the text" in part(result).finding
 

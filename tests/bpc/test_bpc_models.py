@@ -218,10 +218,14 @@ def test_the_same_model_twice_is_a_tie(bpc, tiny_checkpoint):
     assert found["summary"]["differences"][0]["p"] == 1
 
 
-def test_unequal_windows_get_a_note():
+def test_unequal_windows_name_no_best_model():
     rivals = [pieces_model(name, "ab", window=window) for name, window in (("short", 4), ("long", 8))]
-    assert "--window 4" in measure_bpc(rivals, documents("ababab")).summary["warnings"][0]
-    assert not measure_bpc(rivals, documents("ababab"), window=4).summary["warnings"]
+    summary = measure_bpc(rivals, documents("ababab")).summary
+    assert "--window 4" in summary["withheld"][0]
+    assert summary["verdict"][0].startswith("No model is named the best.") and not summary["clear"]
+    assert not any("Best by" in sentence for sentence in summary["verdict"])
+    assert not measure_bpc(rivals, documents("ababab"), window=4).summary["withheld"]
+    assert not measure_bpc(rivals, documents("ab")).summary["withheld"]
 
 
 def test_tokenizers_serve_all_or_pair_in_order(bpc, tiny_checkpoint, tmp_path):
@@ -270,6 +274,9 @@ def test_a_conversion_that_drops_accents_cannot_win():
     together = measure_bpc(byte_model(), text, model_scheme="slp1")
     assert together.items[0]["round_trip"]
     assert "easier" in together.summary["warnings"][0]
+    assert together.summary["standings"][0]["outcome"] == "unranked"
+    rarely = measure_bpc(byte_model(), documents("अ॒ग्निम् " + "ईळे " * 200), model_scheme="slp1")
+    assert rarely.summary["standings"][0]["outcome"] != "unranked"
 
 
 @pytest.mark.parametrize("path", [URDU, FIXTURES / "text" / "english.txt"])
@@ -335,7 +342,7 @@ def test_an_output_never_replaces_an_input(run, tmp_path, tiny_checkpoint):
     (tmp_path / "t.txt").write_text("abc")
     for output in (tmp_path / "t.txt", tiny_checkpoint / "config.json"):
         refused = run("bpc", tmp_path / "t.txt", "--checkpoint", tiny_checkpoint, "--json", output, status=2)
-        assert "overwrite" in refused.stderr
+        assert output.name in refused.stderr
     assert transformers.AutoConfig.from_pretrained(tiny_checkpoint).model_type == "gpt2"
 
 

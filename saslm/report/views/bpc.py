@@ -54,6 +54,8 @@ def _finding(found: BpcResult) -> str:
     names = {"twins": f"The {best['name']} twin", "log": "The logged model"}
     name = names.get(found.settings["use"], best["name"])
     finding = f"{name} needs {best['bpc']:.2f} bits per character ({interval}){where}"
+    if summary["withheld"]:
+        return f"{finding}. {summary['verdict'][0]}"
     if len(fair) > 1:
         finding += f", the fewest of {len(fair)}" + ("" if clear else " but not clearly so")
     standings = whole["standings"] if whole and where else summary["standings"]
