@@ -29,9 +29,7 @@ class Builders(click.Group):
 def _build_command(task: str, builder: Builder) -> click.Command:
     def files(out: str, given: Mapping[str, Any]) -> list[Target]:
         is_split = given["held_out"] < 1
-        return item_targets(
-            out, has_list=is_split, has_text=is_split and getattr(builder, "writes_training_text", False)
-        )
+        return item_targets(out, has_list=is_split, has_text=is_split and builder.writes_training_text)
 
     @click.command(task, help=builder.help)
     @click.argument(

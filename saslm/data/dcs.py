@@ -144,6 +144,7 @@ def _unseen(request: Request) -> list[Chapter]:
 
 def _seen_in(lines: Sequence[str], corpus: Sequence[AnyPath]) -> dict[str, bool]:
     """For each line that is long enough to trace, whether the corpus has it."""
+    from saslm.files.corpus import training_files
     from saslm.files.corpus_search import search_corpus
     from saslm.files.folders import every_file
     from saslm.text.copies import FOUND, THRESHOLD, is_long_enough, status_of
@@ -151,7 +152,10 @@ def _seen_in(lines: Sequence[str], corpus: Sequence[AnyPath]) -> dict[str, bool]
 
     passages = {line: passage for line in lines if is_long_enough(passage := to_passage(line, "iast"))}
     numbers = {passage: number for number, passage in enumerate(dict.fromkeys(passages.values()))}
-    found = search_corpus(list(numbers), every_file(corpus), THRESHOLD, None, no_progress)
+    found = search_corpus(list(numbers), every_file(training_files(corpus)), THRESHOLD, None, no_progress)
+    if unread := [*(error.path for error in found.not_text), *found.unsound]:
+        cause = "not all of this training text can be read, so it may hold any verse"
+        raise InputError(cause, "Save it as UTF-8, or name only the other files.", path=unread[0])
     if not found.has_letters:
         raise InputError("the training corpus has no text", "Give what the model read.", path=corpus[0])
     return {line: status_of(p, found.matches.get(numbers[p])) in FOUND for line, p in passages.items()}

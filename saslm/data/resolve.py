@@ -11,6 +11,7 @@ from saslm.data.download import Announce, Remote, fetch, silent
 from saslm.data.named import NamedSet, Request, Rows, Use
 from saslm.errors import InputError
 from saslm.files.cache import cache_folder
+from saslm.files.corpus import training_files
 from saslm.files.decode import AnyPath
 from saslm.files.guard import Kind, written_rows
 from saslm.files.output import make_folder, write_jsonl, write_text
@@ -109,4 +110,4 @@ def _corpus_files(corpus: Sequence[AnyPath]) -> list[Path]:
     for path in paths:
         if not (path.is_file() or path.is_dir()):
             raise InputError("no such file or folder", "Give the training text as files.", path=path)
-    return [file for path in paths for file in sorted([path, *path.rglob("*")]) if file.is_file()]
+    return training_files(paths)

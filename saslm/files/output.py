@@ -14,32 +14,6 @@ from saslm.errors import InputError
 from saslm.files.decode import AnyPath
 
 
-def check_outputs(outputs: Iterable[AnyPath | None], inputs: Iterable[AnyPath | None] = ()) -> None:
-    """Refuse, before any long work, an output that cannot be written or that would replace an input.
-
-    An existing file inside an input folder counts as an input. `None` and `-` are passed over.
-    """
-    sources = [Path(source) for source in inputs if source and os.path.exists(source)]  # noqa: PTH110
-    targets: set[Path] = set()
-    for output in outputs:
-        if output is None or output == "-":
-            continue
-        path = Path(output).resolve()
-        if path.is_dir():
-            raise InputError("this is a folder", "Name a file to write.", path=output)
-        if path.exists() and not path.is_file():
-            continue
-        if not path.parent.is_dir():
-            raise InputError("its folder does not exist", "Create the folder first.", path=output)
-        if not os.access(path.parent, os.W_OK):
-            raise InputError("its folder cannot be written to", "Choose another.", path=output)
-        if path.exists() and any(path.samefile(s) or s.resolve() in path.parents for s in sources):
-            raise InputError("the output would overwrite an input", "Choose another name.", path=output)
-        if path in targets:
-            raise InputError("two outputs have this name", "Give each its own.", path=output)
-        targets.add(path)
-
-
 def make_folder(path: AnyPath) -> Path:
     try:
         Path(path).mkdir(parents=True, exist_ok=True)

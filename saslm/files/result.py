@@ -91,8 +91,11 @@ def _is_plain_result(path: Path) -> bool:
     command = result_head(path).get("command")
     if command == KEY_COMMAND:
         raise Precious("the key of a review sheet")
-    if command == MANIFEST_COMMAND and path.resolve().name == MANIFEST_FILE:
-        raise Precious("the manifest of an evaluation")
+    if command == MANIFEST_COMMAND and (real := path.resolve()).name == MANIFEST_FILE:
+        # A copy that --json wrote elsewhere has none of its steps' files beside it.
+        steps = read_result(path).items
+        if not steps or any((real.parent / str(step.get("file"))).exists() for step in steps):
+            raise Precious("the manifest of an evaluation")
     return command is not None
 
 

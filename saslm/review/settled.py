@@ -17,14 +17,15 @@ from saslm.review.collect import collect_reviews, settled_rows
 def save_settled(
     out: AnyPath, collected: Result, ratings: Sequence[str], key: str | None, predictions: str | None
 ) -> None:
-    """Write the rows, replacing only the same rows with ratings that one of these reviewers' files gives."""
+    """Write the rows, replacing only this sheet's rows with ratings that one of the `ratings` gives."""
     rows = settled_rows(collected, predictions)
 
     def recognises(path: Path) -> bool:
         earlier = [entry_without_home(row) for row in written_rows(path)]
-        if list(map(_unrated, earlier)) not in (
-            list(map(_unrated, each)) for each in (rows, settled_rows(collected))
-        ):
+        found, sheet = (list(map(_unrated, each)) for each in (earlier, settled_rows(collected)))
+        # With --predictions, the sheet's rows were written among others. Bare predictions have no rating.
+        had_more = any("rating" in row for row in earlier) and not set(sheet).isdisjoint(found)
+        if not had_more and found not in (sheet, list(map(_unrated, rows))):
             return False
         settled = list(rows)
         for file in ratings:

@@ -116,6 +116,8 @@ def test_the_files_of_earlier_releases_are_replaced_by_their_kind_alone(run, ref
         refused(name, *LOSS, "--json", name)
     for name in ("score.json", "grade.json", "twins.json", "verify.json", "review.json"):
         run(*LOSS, "--json", name)
+    Path("copy").mkdir()
+    run(*LOSS, "--json", shutil.copy("evaluation/manifest.json", "copy"))
     old_key = Path("review.key.json").read_bytes()
     run("review", "make", DEMO, "--out", "review.csv")
     assert [path.read_bytes() for path in Path().glob("review.s*.key.json")] == [old_key]

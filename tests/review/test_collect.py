@@ -67,9 +67,33 @@ def test_a_sheet_that_may_be_a_copy_is_warned_of(run, sheet, tmp_path, copied, c
     )
     result = collect_reviews([begun, other])
     assert [found["answers"] for found in result.summary["identical"]] == answers
+    assert bool(result.summary["agreement"]) != bool(answers)
     shown = part(result)
     del result.summary["identical"], result.summary["differences"][0]["is_real"]  # As release 0.1 wrote it.
     assert part(result) == shown
+
+
+@pytest.mark.parametrize("page", [["report.html"], ["report.html", "--no-misses"], ["report.md"]])
+def test_a_page_numbers_the_reviewers(run, sheet, tmp_path, page):
+    def by(name, last=20):
+        return lambda row: (
+            {"reviewer": name, "comment": "café"} | (fairly(row) if int(row["number"]) <= last else {})
+        )
+
+    nameless = fill(sheet, tmp_path / "from-zubaida.csv", lambda row: BAD | {"comment": "café"})
+    nameless.write_bytes(nameless.read_text(encoding="utf-8-sig").encode("cp1252", "replace"))
+    files = [
+        fill(sheet, tmp_path / "a.csv", by("Xanthe Q")),
+        fill(sheet, tmp_path / "b.csv", by("of", 9)),
+        nameless,
+    ]
+    run("review", "collect", *files, "--json", tmp_path / "r.json")
+    run("report", tmp_path / "r.json", "--out", tmp_path / page[0], *page[1:])
+    text = (tmp_path / page[0]).read_text()
+    assert not [name for name in ("Xanthe", "zubaida") if name in text]
+    assert "Reviewer 1 and reviewer 2 gave identical" in text and "Reviewer 2 left 11 answers of 20" in text
+    assert "A ratings file is not UTF-8" in text
+    assert "Xanthe Q" in (tmp_path / "r.json").read_text()
 
 
 def places(value, path=()):
@@ -192,7 +216,7 @@ def test_one_person_is_not_counted_twice(run, sheet, tmp_path):
 
 def test_the_key_is_neither_overwritten_nor_trusted_once_edited(run, sheet, tmp_path):
     ratings, key = fill(sheet, tmp_path / "r.csv", fairly), tmp_path / "sheet.key.json"
-    assert "overwrite an input" in run("review", "collect", ratings, "--json", key, status=2).stderr
+    assert "holds the key" in run("review", "collect", ratings, "--json", key, status=2).stderr
     key.write_bytes(key.read_bytes().replace(b'"model":"poor"', b'"model":"good"', 1))
     assert "the key was changed" in run("review", "collect", ratings, status=2).stderr
 
