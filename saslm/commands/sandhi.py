@@ -11,7 +11,6 @@ from saslm.commands.terminal import finish, note, progress
 from saslm.data.resolve import resolve
 from saslm.errors import InputError
 from saslm.files.decode import refuse_file_name
-from saslm.files.output import check_outputs
 from saslm.files.result import Result
 from saslm.files.rows import RowSource
 from saslm.progress import Progress
@@ -46,7 +45,7 @@ def join(parts: tuple[str, ...], file: str | None, json_path: str | None, **opti
       saslm sandhi join विद्या अर्थी
     """
     row = {"parts": _words(parts)} if parts else None
-    finish(_run(partial(join_rows, **options), row, file, json_path), json_path, part)
+    finish(_run(partial(join_rows, **options), row, file), json_path, part)
 
 
 @command.command("check")
@@ -71,7 +70,7 @@ def check(
         refuse_file_name(joined)
         raise click.UsageError("Give the joined form, and then its parts.")
     row = {"joined": joined, "parts": _words(parts)} if parts else None
-    result = _run(partial(check_rows, **options), row, file, json_path)
+    result = _run(partial(check_rows, **options), row, file)
     finish(result, json_path, part)
     if (strict or row) and result.summary["valid"] < result.summary["rows"]:
         click.get_current_context().exit(1)
@@ -122,7 +121,7 @@ def split(
         return split_rows(source, lexicon if lexicons else None, progress=progress, **options)
 
     row = {"joined": " ".join(_words(text))} if text else None
-    result = _run(work, row, file, json_path, lexicons)
+    result = _run(work, row, file)
     finish(result, json_path, partial(part, every_split=options["top"] is not None))
 
 
@@ -132,16 +131,9 @@ def _words(arguments: Sequence[str]) -> list[str]:
     return [argument for argument in arguments if argument != "+"]
 
 
-def _run(
-    work: Callable[..., Result],
-    row: dict[str, Any] | None,
-    file: str | None,
-    json_path: str | None,
-    other_inputs: Sequence[str] = (),
-) -> Result:
+def _run(work: Callable[..., Result], row: dict[str, Any] | None, file: str | None) -> Result:
     if (row is None) == (file is None):
         raise click.UsageError("Give the words or --file" + (", but not both." if row else "."))
-    check_outputs([json_path], [file, *other_inputs])
     with progress("Sandhi") as report:
         result = work([row] if row else file, progress=report)
     if row and (error := result.items[0].get("error")):

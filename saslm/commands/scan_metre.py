@@ -11,14 +11,14 @@ from saslm.commands.options import TEXT, field_option, json_option, limit_option
 from saslm.commands.terminal import finish, progress
 from saslm.errors import InputError
 from saslm.files.decode import read_text, refuse_file_name
-from saslm.files.output import check_outputs
 from saslm.files.result import Result
 from saslm.files.verses import SPLITS, Book, Verse, check_size, parse_verses
 from saslm.metre.book import is_one_verse, scan_book
+from saslm.metre.catalogue import find_metre
 from saslm.metre.listing import list_metres
 from saslm.report.content import Part
 from saslm.report.views import scan_metre as view
-from saslm.text.urdu import has_urdu, is_urdu
+from saslm.text.urdu import has_urdu, is_transcribed_urdu, is_urdu
 
 EXIT_NOT_VALID = 1
 _SAMPLE_VERSES = 25
@@ -34,7 +34,7 @@ _SAMPLE_CHARS = 5000
 @click.option(
     "--language",
     type=click.Choice(["sanskrit", "urdu"], case_sensitive=False),
-    help="urdu also takes Devanagari, or Roman with diacritics.  [default: urdu for Urdu script]",
+    help="urdu also takes Devanagari, or Roman with diacritics.  [default: detected]",
 )
 @click.option("--pathya-only", is_flag=True, help="Judge anustubh at syllables 5, 6 and 7 alone: no vipula.")
 @click.option("--strict", is_flag=True, help="Refuse the poets' licences.")
@@ -76,19 +76,23 @@ def command(
     \b
       saslm scan-metre "धर्मक्षेत्रे कुरुक्षेत्रे समवेता युयुत्सवः"
       saslm scan-metre --metre anustubh --file poem.txt --check
-      saslm scan-metre --language urdu "dil-e-nādāñ tujhe huā kyā hai"
+      saslm scan-metre "dil-e-nādāñ tujhe huā kyā hai"
     """
     text = " ".join(words) if words else None
     if listing + (text is not None) + (path is not None) > 1:
         raise click.UsageError("Give only one of a verse, --file and --list.")
-    check_outputs([json_path], [path])
     if listing:
         if language == "urdu":
             scan_urdu.list_all(json_path)
         else:
             finish(list_metres(vedic=vedic), json_path, view.part)
         return
-    book, is_in_urdu = _read(text, path, fields, split, scheme, language, vedic)
+    is_asked_as_sanskrit = bool(scheme or pathya_only or strict or vedic or (metre and find_metre(metre)))
+    read = partial(_read, _content(text, path), text, path, fields, split, scheme, vedic)
+    book, is_in_urdu = read(language)
+    if not (language or is_in_urdu or is_asked_as_sanskrit) and is_transcribed_urdu(_sample(book)):
+        language = "urdu"
+        book, is_in_urdu = read(language)
     book = book._replace(verses=book.verses[:limit])
     is_single = len(book.verses) == 1
     show: Callable[..., Part]
@@ -113,35 +117,47 @@ def command(
     if is_single and path is None:
         _refuse_unreadable(result)
     finish(result, json_path, partial(show, every_verse=syllables or is_single))
-    if check and not 0 < result.summary["valid"] == result.summary["n"]:
+    if check and not 0 < result.summary["valid"] == result.summary["n"] + result.summary["unmarked_length"]:
         sys.exit(EXIT_NOT_VALID)
 
 
+def _content(text: str | None, path: str | None) -> str:
+    """The verse that was typed, or all that the file or standard input holds."""
+    if text is not None and text != "-":
+        check_size(text)
+        refuse_file_name(text)
+        return text
+    if path is None and text is None and sys.stdin.isatty():
+        raise click.UsageError("Give a verse in quotes, or --file, or pipe a text in.")
+    return read_text("-" if path is None else path)
+
+
 def _read(
+    content: str,
     text: str | None,
     path: str | None,
     fields: dict[str, str],
     split: str,
     scheme: str | None,
-    language: str | None,
     vedic: bool,
+    language: str | None,
 ) -> tuple[Book, bool]:
     """The verses, and whether they are Urdu."""
     if text not in (None, "-"):
-        check_size(text)
-        refuse_file_name(text)
-        return Book([Verse(1, text, 1)], "whole", ""), language == "urdu" or (not language and has_urdu(text))
-    if path is None and text is None and sys.stdin.isatty():
-        raise click.UsageError("Give a verse in quotes, or --file, or pipe a text in.")
+        return Book([Verse(1, content, 1)], "whole", ""), language == "urdu" or (
+            not language and has_urdu(content)
+        )
     source = "-" if path is None else path
-    content = read_text(source)
     if language == "urdu" or (not language and is_urdu(content[:_SAMPLE_CHARS])):
         return scan_urdu.read_poems(content, source, fields, split), True
     # A few piped lines are most often one verse, even when they have no metre.
     one_verse = partial(is_one_verse, scheme=scheme, if_no_metre=path is None, vedic=vedic)
     book = parse_verses(content, source, fields=fields, split=split, is_one_verse=one_verse)
-    sample = book.verses[:: len(book.verses) // _SAMPLE_VERSES + 1]
-    return book, not language and is_urdu(" ".join(verse.text[:200] for verse in sample))
+    return book, not language and is_urdu(_sample(book))
+
+
+def _sample(book: Book) -> str:
+    return " ".join(verse.text[:200] for verse in book.verses[:: len(book.verses) // _SAMPLE_VERSES + 1])
 
 
 def _refuse_unreadable(result: Result) -> None:

@@ -14,7 +14,7 @@ from saslm.files.verses import MAX_VERSE_CHARS, Book, Verse, check_size
 from saslm.metre.identify import no_metre
 from saslm.metre.prose import is_prose, is_surely_prose
 from saslm.metre.records import Entry, MetreCounts, Settings, Summary
-from saslm.metre.scan import metre_and_rules, scan_metre, scan_slp1
+from saslm.metre.scan import metre_and_rules, refuse_ambiguous, scan_metre, scan_written, unmarked
 from saslm.metre.shortcut import sound_sloka
 from saslm.metre.sloka import SYLLABLES, sloka_rules
 from saslm.metre.verdict import Rules
@@ -24,7 +24,16 @@ from saslm.stats.intervals import Estimate, wilson
 from saslm.stats.wording import counted
 from saslm.text.apparatus import may_have_tags, strip_tags
 from saslm.text.foreign import is_all_read
-from saslm.text.schemes import detect_scheme, resolve_scheme, rival_schemes, spelling_note, to_slp1
+from saslm.text.length import is_popular_spelling, lacks_long_vowels
+from saslm.text.schemes import (
+    detect_scheme,
+    hides_length,
+    resolve_scheme,
+    rival_schemes,
+    spelling_note,
+    to_slp1,
+)
+from saslm.text.tables import DIACRITIC_SCHEMES, SCRIPTS
 
 LIMITS = (
     "Metre says nothing of sense or grammar: nonsense can scan, and caesuras are not checked.",
@@ -40,6 +49,7 @@ _PROSE_LIMIT = "Prose is told by its layout and its lack of metre, so a badly da
 
 _BATCH_VERSES, _SAMPLE_VERSES = 256, 200
 _MOST_FAULTS_IN_WHOLE = 2  # with more, a line of prose may have been taken for two padas
+_TELLING_CHARS = 250  # about three slokas
 _SEAM = f"\n{BETWEEN_VERSES}\n"
 
 
@@ -51,6 +61,7 @@ class _Job(NamedTuple):
     scheme_is_guessed: bool
     syllables: bool
     book_marks_verse: bool
+    has_no_macrons: bool
 
 
 def scan_book(
@@ -74,7 +85,7 @@ def scan_book(
     common = given or (detect_scheme(sample) if book.is_plain else None)
     # Elsewhere each passage was given as a verse, and one that reads as prose counts as a failure.
     prose_is_apart = book.split == "verse groups" or (book.marks_verse and len(verses) > 1)
-    job = _Job(wanted, rules, not given, syllables, prose_is_apart)
+    job = _Job(wanted, rules, not given, syllables, prose_is_apart, _has_no_macrons(sample, common))
     entries: list[Entry] = []
     for start in range(0, len(verses), _BATCH_VERSES):
         batch = verses[start : start + _BATCH_VERSES]
@@ -82,8 +93,12 @@ def scan_book(
         for used, run in runs:
             entries += _entries(run, used, job)
         progress(len(entries), len(verses))
+    if sample and (rivals := rival_schemes(sample)):
+        for entry in entries:
+            if not (entry["valid"] or "reason" in entry or "error" in entry):
+                refuse_ambiguous(strip_tags(entry["text"])[0], rivals, wanted, rules)
     summary = _summary(entries, book, job)
-    summary["warnings"] = _warnings(book, entries, summary, common, sample)
+    summary["warnings"] = _warnings(book, entries, summary)
     settings = Settings(
         language="sanskrit",
         metre=wanted,
@@ -116,6 +131,8 @@ def is_one_verse(
     scan = partial(scan_metre, scheme=scheme or detect_scheme(strip_tags(text)[0]), vedic=vedic)
     try:
         joined = scan(text)
+        if not scheme and hides_length(text):
+            return _has_one_verse_length(joined.slp1)
         if whole or (joined.valid and joined.complete):
             return (joined.complete and len(joined.faults) <= _MOST_FAULTS_IN_WHOLE) or joined.is_song
         lines = [scan(line) for line in text.split("\n") if any(map(str.isalpha, line))]
@@ -128,11 +145,24 @@ def is_one_verse(
     return joined.complete or len(joined.padas) < 4
 
 
+def _has_one_verse_length(slp1: str) -> bool:
+    """Whether a text that cannot be weighed has the syllables of one sloka, or four lines of one length."""
+    lines = [len(line.weights) for line in no_metre(marked_weights([slp1])[0]).padas]
+    return 3 * SYLLABLES < sum(lines) < 6 * SYLLABLES or (len(lines) == 4 and SYLLABLES * 2 not in lines)
+
+
 def _sample(verses: Sequence[Verse]) -> str:
     """Verses from all through the book, without the tags, which are in no scheme."""
     return strip_tags("\n".join(verse.text[:1000] for verse in verses[:: len(verses) // _SAMPLE_VERSES + 1]))[
         0
     ]
+
+
+def _has_no_macrons(sample: str, scheme: str | None) -> bool:
+    """Whether a whole text marks its consonants but no long vowel. One verse may have none by chance."""
+    if scheme not in DIACRITIC_SCHEMES or sample.isascii() or len(sample) < _TELLING_CHARS:
+        return False
+    return lacks_long_vowels(to_slp1(sample, scheme))
 
 
 def _row_scheme(verse: Verse) -> str:
@@ -164,8 +194,16 @@ def _entries(verses: Sequence[Verse], scheme: str, job: _Job) -> Iterator[Entry]
     for verse, text, slp1, marked, own_tags in zip(
         verses, texts, slp1_verses, marked_weights(slp1_verses), tags, strict=True
     ):
-        if (
+        is_guess = job.scheme_is_guessed and not verse.fields.get("scheme")
+        is_doubtful = (
+            is_guess and scheme not in SCRIPTS and (lacks_long_vowels(slp1) or is_popular_spelling(text))
+        )
+        if is_guess and job.has_no_macrons and marked and verse.kind != "prose":
+            opening = {"id": verse.id, "text": verse.text, "kind": "verse"}
+            yield cast(Entry, opening | unmarked(slp1, scheme).as_dict())
+        elif (
             may_hurry
+            and not is_doubtful
             and not own_tags
             and verse.kind != "prose"
             and (all_read or is_all_read(slp1))
@@ -181,30 +219,22 @@ def _entries(verses: Sequence[Verse], scheme: str, job: _Job) -> Iterator[Entry]
                 "complete": len(padas) == 4,
                 "padas": [pada.fields for pada in padas],
             }
-        elif job.book_marks_verse and not job.rules.vedic and is_surely_prose(verse, marked):
+        elif job.book_marks_verse and not (job.rules.vedic or is_doubtful) and is_surely_prose(verse, marked):
             yield _prose_entry(verse, scheme, marked)
         else:
-            is_guess = job.scheme_is_guessed and text.isascii() and not verse.fields.get("scheme")
-            yield _scanned_entry(verse, slp1, marked, scheme, own_tags, text if is_guess else None, job)
+            yield _scanned_entry(verse, text, slp1, marked, scheme, own_tags, is_guess, job)
 
 
 def _scanned_entry(
-    verse: Verse, slp1: str, marked: str, scheme: str, tags: list[str], guessed_from: str | None, job: _Job
+    verse: Verse, text: str, slp1: str, marked: str, scheme: str, tags: list[str], is_guess: bool, job: _Job
 ) -> Entry:
     prose = partial(is_prose, verse, book_marks_verse=job.book_marks_verse, metre_given=bool(job.metre))
     try:
         if verse.error:
             raise InputError(verse.error)
         check_size(verse.text)
-        scan = scan_slp1(
-            slp1,
-            scheme,
-            job.metre,
-            job.rules,
-            tags=tags,
-            guessed_from=guessed_from,
-            marked=marked,
-            in_edition=True,
+        scan = scan_written(
+            text, slp1, scheme, job.metre, job.rules, tags=tags, is_guess=is_guess, marked=marked
         )
     except InputError as error:
         if prose(None):
@@ -236,6 +266,7 @@ def _prose_entry(verse: Verse, scheme: str, marked: str) -> Entry:
 
 def _summary(entries: list[Entry], book: Book, job: _Job) -> Summary:
     verses = [entry for entry in entries if entry["kind"] == "verse"] if job.book_marks_verse else entries
+    given, verses = len(verses), [entry for entry in verses if "reason" not in entry]
     kinds = Counter(map(itemgetter("metre", "valid", "complete"), verses))
     metres: dict[str, MetreCounts] = {}
     for (metre, is_valid, complete), count in kinds.items():
@@ -251,12 +282,13 @@ def _summary(entries: list[Entry], book: Book, job: _Job) -> Summary:
     licences = Counter(licence["kind"] for pada in remarkable for licence in pada.get("licences", ()))
     return {
         "n": n,
+        "unmarked_length": given - n,
         "valid": valid,
         "share_valid": share.as_dict(),
         "chance_sloka": _chance_sloka(job.rules),
         "no_metre": schemes.total() - sum(row["verses"] for row in metres.values()),
         "unreadable": n - schemes.total(),
-        "prose": len(entries) - n,
+        "prose": len(entries) - given,
         "left_out": dict(book.left_out),
         "metres": dict(sorted(metres.items(), key=lambda row: (-row[1]["verses"], row[0]))),
         "vipulas": dict(Counter(pada["vipula"] for pada in remarkable if "vipula" in pada).most_common()),
@@ -277,14 +309,8 @@ def _chance_sloka(rules: Rules) -> float:
     return chance
 
 
-def _warnings(
-    book: Book, entries: list[Entry], summary: Summary, scheme: str | None, sample: str
-) -> list[str]:
+def _warnings(book: Book, entries: list[Entry], summary: Summary) -> list[str]:
     warnings = []
-    if sample and (rivals := rival_schemes(sample)) and summary["valid"] < summary["n"]:
-        warnings.append(
-            f"the text was read as {scheme}, but could be {' or '.join(rivals)}: say which with --scheme."
-        )
     spread = entries[:: len(entries) // _SAMPLE_VERSES + 1]
     in_iast = "\n".join([entry["text"] for entry in spread if entry["scheme"] == "iast"])
     if respelt := spelling_note(in_iast, "iast"):

@@ -18,6 +18,8 @@ def is_prose(verse: Verse, scan: Scan | None, *, book_marks_verse: bool, metre_g
     """`scan` is None for a passage that cannot be read. A doubtful one is verse, to hide no failure."""
     if verse.kind:
         return verse.kind == "prose"
+    if scan and scan.reason:
+        return book_marks_verse and not has_verse_end(verse.text)
     if not book_marks_verse:
         return scan is not None and scan.metre is None and not scan.is_song
     is_closed = has_verse_end(verse.text)

@@ -54,6 +54,7 @@ class Entry(TypedDict):
     notes: NotRequired[list[str]]
     anustubh: NotRequired[StoredSloka]
     error: NotRequired[str]
+    reason: NotRequired[str]
 
 
 class MetreCounts(TypedDict):
@@ -63,9 +64,13 @@ class MetreCounts(TypedDict):
 
 
 class Tally(TypedDict):
-    """What the summaries of Sanskrit and of Urdu have in common. `n` counts verses."""
+    """What the summaries of Sanskrit and of Urdu have in common.
+
+    `n` counts the verses, but for those in `unmarked_length`, whose spelling allows no verdict.
+    """
 
     n: int
+    unmarked_length: int
     valid: int
     share_valid: StoredEstimate
     no_metre: int
@@ -120,6 +125,10 @@ def read_scans(result: Result) -> Scans:
     """Raises `ShapeError`. What release 0.1 did not write is filled in."""
     return Scans(
         checked({"vedic": False} | result.settings, Settings, "settings"),
-        checked({"prose": 0, "left_out": {}, "warnings": []} | result.summary, Summary, "summary"),
+        checked(
+            {"unmarked_length": 0, "prose": 0, "left_out": {}, "warnings": []} | result.summary,
+            Summary,
+            "summary",
+        ),
         checked(result.items, list[Entry], "items"),
     )

@@ -17,9 +17,23 @@ from saslm.metre.verdict import Fault, Pada, Rules, Verdict
 from saslm.metre.weights import BETWEEN_VERSES, marked_weights, split_breaks
 from saslm.text.apparatus import shorter_readings, strip_tags, without_asides
 from saslm.text.foreign import unknown_letters
-from saslm.text.schemes import detect_scheme, from_slp1, is_sanskrit, resolve_scheme, spelling_note, to_slp1
+from saslm.text.length import UNMARKED, has_lost_macron, is_popular_spelling, lacks_long_vowels
+from saslm.text.schemes import (
+    detect_scheme,
+    from_slp1,
+    hides_length,
+    is_sanskrit,
+    resolve_scheme,
+    rival_schemes,
+    spelling_note,
+    to_slp1,
+)
 from saslm.text.tables import SCRIPTS
 
+UNMARKED_NOTE = (
+    "the vowels' lengths are not marked, so there is no verdict: write ā ī ū (or aa ii uu), "
+    "or give --scheme if every a, i and u here is short"
+)
 _MOST_PADAS_OF_EIGHT = 6
 
 
@@ -30,6 +44,7 @@ class Scan:
     `valid`: every pada given fits. `complete`: they make a whole verse. `anustubh` is the verdict under
     that metre, for a text in padas of eight that was given another name or none. `slp1` is what was scanned.
     `is_song`: it has no metre, but its lines rhyme and keep a rhythm, which a note describes.
+    `is_vedic`: it was found to be Vedic, unasked. `reason` says why a text got no verdict at all.
     """
 
     metre: str | None
@@ -41,6 +56,8 @@ class Scan:
     notes: tuple[str, ...] = ()
     anustubh: Verdict | None = None
     is_song: bool = False
+    is_vedic: bool = False
+    reason: str | None = None
 
     @property
     def faults(self) -> list[Fault]:
@@ -58,6 +75,7 @@ class Scan:
         fields: dict[str, Any] = {"scheme": self.scheme, "metre": self.metre}
         fields |= {"valid": self.valid, "complete": self.complete}
         fields |= {"padas": padas} | ({"notes": list(self.notes)} if self.notes else {})
+        fields |= {"reason": self.reason} if self.reason else {}
         if self.anustubh:
             as_sloka = [pada.fields for pada in self.anustubh.padas]
             return fields | {"anustubh": {"valid": self.anustubh.valid, "padas": as_sloka}}
@@ -75,6 +93,7 @@ def scan_metre(
 ) -> Scan:
     """Name the metre of one verse, or check it against `metre`. With `vedic`, by the rules of the Rigveda.
 
+    A Roman spelling that does not mark vowel length gets a `reason` and no verdict, unless `scheme` is given.
     Raises `InputError` for an unknown metre or scheme, and for a text that is too long, has no syllables,
     or holds a letter that its scheme lacks. English and other Latin noise is simply given no metre.
     """
@@ -83,10 +102,21 @@ def scan_metre(
     bare, tags = strip_tags(text.replace(BETWEEN_VERSES, " "))
     used = resolve_scheme(scheme) if scheme else detect_scheme(bare)
     slp1 = to_slp1(bare, used)
-    guessed_from = bare if not scheme and bare.isascii() else None
-    scan = scan_slp1(slp1, used, wanted, rules, tags=tags, guessed_from=guessed_from, in_edition=True)
+    scan = scan_written(bare, slp1, used, wanted, rules, tags=tags, is_guess=not scheme)
+    if not (scheme or scan.valid or scan.reason):
+        refuse_ambiguous(bare, rival_schemes(bare), wanted, rules)
     respelt = spelling_note(bare, used)
     return replace(scan, notes=(respelt, *scan.notes)) if respelt else scan
+
+
+def refuse_ambiguous(text: str, rivals: list[str], metre: str | None, rules: Rules) -> None:
+    """Refuse a verse that is not valid in its likeliest scheme, but is in one that is nearly as likely."""
+    for rival in rivals:
+        slp1 = to_slp1(text, rival)
+        marked = marked_weights([slp1])[0]
+        if marked and not unknown_letters(slp1) and _judge(slp1, marked, metre, rules).valid:
+            cause = f"the verse scans if it is in {rival}, but not in a scheme that is as likely"
+            raise InputError(cause, "Name its scheme with --scheme.")
 
 
 def metre_and_rules(name: str | None, rules: Rules) -> tuple[str | None, Rules]:
@@ -100,6 +130,51 @@ def metre_and_rules(name: str | None, rules: Rules) -> tuple[str | None, Rules]:
     return name, rules
 
 
+def scan_written(
+    text: str,
+    slp1: str,
+    scheme: str,
+    metre: str | None,
+    rules: Rules,
+    *,
+    tags: list[str],
+    is_guess: bool,
+    marked: str | None = None,
+) -> Scan:
+    """Scan a verse as an edition or a user wrote it. `is_guess`: nobody named its scheme."""
+    if is_guess and hides_length(text) and not _is_all_light(slp1):
+        return unmarked(slp1, scheme)
+    guessed_from = text if is_guess and text.isascii() else None
+    scan = scan_slp1(
+        slp1, scheme, metre, rules, tags=tags, guessed_from=guessed_from, marked=marked, edition=text
+    )
+    return unmarked(slp1, scheme) if is_guess and may_be_misread(text, scan) else scan
+
+
+def may_be_misread(text: str, scan: Scan) -> bool:
+    """Whether the verdict on a Roman text may come from a spelling that marks no long vowel."""
+    if scan.scheme in SCRIPTS or unknown_letters(scan.slp1):
+        return False
+    if is_popular_spelling(text):
+        return scan.metre is not None and not _is_all_light(scan.slp1)
+    if not lacks_long_vowels(scan.slp1):
+        return False
+    return has_lost_macron(scan.slp1) if scan.valid else is_sanskrit(text, scan.scheme)
+
+
+def _is_all_light(slp1: str) -> bool:
+    """Whether it is a sound verse in a metre that has no heavy syllable, and so no long vowel to mark."""
+    marked = marked_weights([slp1])[0]
+    return (
+        marked.count("L") > 3 * SYLLABLES and marked.count("G") <= 4 and _is_sound(identify(marked, Rules()))
+    )
+
+
+def unmarked(slp1: str, scheme: str) -> Scan:
+    """No verdict and no weights, for a verse whose vowels may each be long or short."""
+    return Scan(None, False, False, (), scheme, slp1, (UNMARKED_NOTE,), reason=UNMARKED)
+
+
 def scan_slp1(
     slp1: str,
     scheme: str,
@@ -109,11 +184,12 @@ def scan_slp1(
     tags: list[str],
     guessed_from: str | None = None,
     marked: str | None = None,
-    in_edition: bool = False,
+    edition: str | None = None,
 ) -> Scan:
     """Scan a verse already read into SLP1. `guessed_from` is its ASCII text, if the scheme was a guess.
 
-    `in_edition` lets a lead-in or words in brackets be left out, which a model's answer is not allowed.
+    `edition` is the text as an edition prints it. With that, a lead-in or words in brackets may be left out,
+    and the verse may show itself to be Vedic. A model's answer is allowed neither.
     """
     marked = marked_weights([slp1])[0] if marked is None else marked
     if unknown := unknown_letters(slp1):
@@ -125,7 +201,7 @@ def scan_slp1(
         return _not_sanskrit(slp1, scheme, marked, doubt)
 
     best = _best_reading(slp1, metre, rules, marked)
-    for rest, left_out in without_asides(slp1) if in_edition and not _is_sound(best.verdict) else ():
+    for rest, left_out in without_asides(slp1) if edition and not _is_sound(best.verdict) else ():
         if rest_marked := marked_weights([rest])[0]:
             other = _best_reading(rest, metre, rules, rest_marked)
             if other.verdict.complete and _rank(other.verdict) > _rank(best.verdict):
@@ -133,6 +209,14 @@ def scan_slp1(
     verdict, marked, slp1, words = best
     left_out = [*tags, *(from_slp1(word, scheme) for word in words)]
     notes = [f"left out, as no part of the verse: {', '.join(left_out)}"] if left_out else []
+    if (
+        edition
+        and not (metre or _is_sound(verdict))
+        and rules == Rules()
+        and (stanza := vedic.unasked(slp1, verdict, is_accented=vedic.has_accents(edition)))
+    ):
+        notes.append("it was scanned as Vedic verse, by the length and the cadence of its padas")
+        return Scan(stanza.metre, stanza.valid, True, stanza.padas, scheme, slp1, tuple(notes), is_vedic=True)
     in_eights = not rules.vedic and _is_in_eights(verdict)
     if not (metre or rules.vedic or in_eights) and (song := song_rhythm(slp1, verdict)):
         return Scan(None, False, False, no_metre(marked).padas, scheme, slp1, (*notes, song), is_song=True)

@@ -10,6 +10,7 @@ from functools import cache
 from itertools import combinations
 from math import inf
 from typing import NamedTuple
+from unicodedata import normalize
 
 from saslm.metre.catalogue import name_key, possible_keys
 from saslm.metre.identify import no_metre
@@ -47,7 +48,12 @@ _RARE_CADENCE_BITS, _FAULT_BITS, _RESTORED_BITS, _MIXED_BITS = 2.0, 6.0, 1.5, 4.
 _END_BITS = {DANDA: 4.0, LINE_END: 4.0, " ": 1.0, "": -2.0}
 _INNER_BREAK_BITS = {LINE_END: 6.0, DANDA: 10.0}
 _MOST_RESTORED = 2
-_LEAST_EVIDENCE_BITS = 7.0
+_LEAST_EVIDENCE_BITS, _LEAST_UNASKED_BITS = 7.0, 9.0
+_ALSO_CLASSICAL = ("anustubh", "pankti", "mahapankti")  # a broken classical verse may have these shapes
+_ACCENT = re.compile(
+    r"[\u0951\u0952\u1cd0-\u1ce8]|(?:[aiueo]|r[\u0323\u0325])\u0304?[\u0300\u0301\u030d\u0331]|\\['_`]"
+)
+_FEWEST_ACCENTS = 3
 
 # The written text has fewer syllables than the poets spoke: vīrya for vīriya, so 'gniḥ for so agniḥ.
 _LOST_SYLLABLES = (
@@ -110,6 +116,26 @@ def judge(slp1: str, metre: str | None, *, strict: bool) -> Verdict:
     if not metre and bits < _LEAST_EVIDENCE_BITS:
         return no_metre(marked)
     return Verdict(name, not any(pada.faults for pada in padas), True, padas, bits)
+
+
+def has_accents(text: str) -> bool:
+    """Whether a text marks the Vedic accent, in an Indic script, in Roman letters or in ITRANS."""
+    return len(_ACCENT.findall(normalize("NFD", text))) >= _FEWEST_ACCENTS
+
+
+def unasked(slp1: str, classical: Verdict, *, is_accented: bool) -> Verdict | None:
+    """The Vedic verdict on a text that was not said to be Vedic, if the text itself shows that it is.
+
+    Accents show it. Without them the stanza must be sound and regular, and no broken classical verse.
+    """
+    if classical.complete and (classical.valid or not is_accented):
+        return None
+    verdict = judge(slp1, None, strict=False)
+    if is_accented:
+        return verdict if verdict.metre else None
+    rare = sum(licence.kind == "rare-cadence" for pada in verdict.padas for licence in pada.licences)
+    is_plain = verdict.valid and not rare and verdict.evidence_bits >= _LEAST_UNASKED_BITS
+    return verdict if is_plain and not classical.valid and verdict.metre not in _ALSO_CLASSICAL else None
 
 
 def _part_of_stanza(slp1: str, marked: str, metre: str, strict: bool) -> Verdict:

@@ -14,6 +14,12 @@ SHOWN_CHARS = 160
 # A book's sound verses would only weigh the page down.
 MOST_VERSES_SHOWN_WHOLE = 200
 
+_MOST_NAMED = 5
+_UNMARKED = (
+    "the vowels' lengths are not marked. Write ā ī ū, or aa ii uu. "
+    "Sanskrit whose a, i and u are all short needs --scheme."
+)
+
 AnyEntry = TypeVar("AnyEntry", bound=Figures)
 
 
@@ -27,15 +33,29 @@ def listing(
     """For the terminal: every verse in full, or in brief those that are not valid."""
 
     def whole(entry: AnyEntry) -> list[str]:
+        if "reason" in entry:
+            return [f"No verdict: {_UNMARKED}"]
         return [f"Not read: {entry['error']}"] if "error" in entry else list(in_full(entry))
 
     if not every_verse:
-        faulty = [line for entry in entries if not entry["valid"] for line in in_brief(entry)]
+        judged = (entry for entry in entries if "reason" not in entry)
+        faulty = [line for entry in judged if not entry["valid"] for line in in_brief(entry)]
         return Listing(["Verses that are not valid", *faulty] if faulty else [])
     if len(entries) == 1:
         return Listing(whole(entries[0]))
     lines = [line for entry in entries for line in ("", f"Verse {one_line(str(entry['id']))}", *whole(entry))]
     return Listing(lines[1:])
+
+
+def unmarked_length(summary: Tally, entries: Sequence[Figures]) -> list[str]:
+    """The sentence that heads a result where some verses got no verdict for their spelling."""
+    if not (count := summary["unmarked_length"]):
+        return []
+    ids = [
+        one_line(str(entry["id"])) for entry in entries if "reason" in entry and entry.get("kind") != "prose"
+    ]
+    named = ", ".join(ids[:_MOST_NAMED]) + (", ..." if ids[_MOST_NAMED:] else "")
+    return [f"No verdict on {counted(count, 'verse')} ({named}): {_UNMARKED}"]
 
 
 def verdict(entry: Figures, no_name: str) -> str:
@@ -47,6 +67,8 @@ def truth(value: bool) -> str:
 
 
 def share_valid(summary: Tally) -> str:
+    if not summary["n"]:
+        return "No verse was scanned" if summary["unmarked_length"] else "No verse was found"
     share = summary["share_valid"]
     return (
         f"{summary['valid']:,} of {counted(summary['n'], 'verse')} valid: {percent(share['value'])} "
@@ -84,7 +106,8 @@ def _case(entry: Figures) -> Case:
     return Case(
         [
             entry["metre"] or "no metre",
-            "not read" if "error" in entry else "valid" if entry["valid"] else "not valid",
+            entry.get("reason")
+            or ("not read" if "error" in entry else "valid" if entry["valid"] else "not valid"),
         ],
         one_line(entry["text"], 120),
         one_line(entry.get("error") or next(faults, "")),

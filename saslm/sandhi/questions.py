@@ -117,6 +117,7 @@ class Schemes:
         self._questions, self._stated = questions, stated
         self._of_ascii: str | None = None
         self.warnings: list[str] = []
+        self.rivals: list[str] = []  # other schemes that the ASCII fits nearly as well as the detected one
 
     def of(self, text: str, question: Question) -> str:
         if not text.isascii():
@@ -136,8 +137,6 @@ class Schemes:
             self._of_ascii = "iast"
             return self._of_ascii
         self._of_ascii = detect_scheme(plain)
-        if rivals := rival_schemes(plain):
-            self.warnings.append(
-                f"it was read as {self._of_ascii}, but could be {' or '.join(rivals)}. See --scheme."
-            )
+        # IAST ignores case, and so is no rival for a word that was given a capital.
+        self.rivals = [rival for rival in rival_schemes(plain) if rival != "iast" or plain.islower()]
         return self._of_ascii

@@ -1,6 +1,7 @@
 """Join, check or split every row of a file. A row that cannot be read keeps its entry, with `error`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from saslm.errors import InputError
 from saslm.files.result import Result, digest, signature
@@ -83,7 +84,10 @@ def check_rows(
     for entry in entries:
         entry.setdefault("valid", False)
     run.warnings += _doubts(run.questions)
-    valid = proportion([entry["valid"] for entry in entries], [row.document for row in run.questions])
+    valid = proportion(
+        [entry["valid"] for entry in entries],
+        [row.document or repr((row.joined, row.parts)) for row in run.questions],
+    )
     summary: Findings = {"valid": sum(entry["valid"] for entry in entries), "share_valid": valid.as_dict()}
     caveat = "Parts that give the form may still be the wrong words: vidya + arthī also gives vidyārthī."
     return run.result("sandhi check", entries, {}, summary, [RULES_LIMIT, caveat])
@@ -98,7 +102,7 @@ def _doubts(questions: Sequence[Question]) -> Iterator[str]:
             repeats.append(f"line {row.line} repeats line {first_lines[key]}")
         first_lines.setdefault(key, row.line)
     if repeats:
-        yield f"{counted(len(repeats), 'repeated row')} ({repeats[0]}). Each is counted."
+        yield f"{counted(len(repeats), 'repeated row')} ({repeats[0]}). Copies count as one in the interval."
     if lines := [row.line for row in questions if has_latin_avagraha(str(row.joined))]:
         yield f"a Latin s was read as avagraha (ऽ) in {counted(len(lines), 'row')}, from line {lines[0]}."
 
@@ -164,6 +168,7 @@ class _Run:
         for done, question in enumerate(self.questions):
             try:
                 found = answer(question)
+                self._refuse_ambiguous(question, found, answer)
             except InputError as error:
                 found = {"results": [], "sutras": [], "error": str(error)}
                 if question.joined is not None:
@@ -174,6 +179,21 @@ class _Run:
             if done % 200 == 0:
                 progress(done, len(self.questions))
         return entries
+
+    def _refuse_ambiguous(
+        self, question: Question, found: Answer, answer: Callable[[Question], Answer]
+    ) -> None:
+        """Refuse a row whose first result depends on a close guess at its scheme."""
+        if question.scheme or found.get("valid"):
+            return
+        for rival in self.schemes.rivals:
+            with suppress(InputError):
+                other = answer(question._replace(scheme=rival))
+                if other["valid"] if "valid" in found else other["results"][:1] != found["results"][:1]:
+                    break
+        else:
+            return
+        raise InputError(f"this could as well be {rival}, which gives another result", "Give --scheme.")
 
     def sutras(self, results: Iterable[Form | Split]) -> list[list[str]]:
         """For each result, the keys that its rules have in the summary's `rules`."""

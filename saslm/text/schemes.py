@@ -11,6 +11,7 @@ from unicodedata import normalize
 from saslm.errors import InputError
 from saslm.text import brahmic, roman
 from saslm.text.foreign import put_back, unknown_letters
+from saslm.text.length import is_popular_spelling
 from saslm.text.likelihood import surprise_nats, unsayable
 from saslm.text.tables import ASCII_SCHEMES, DIACRITIC_SCHEMES, SCRIPTS, VOWELS
 
@@ -40,6 +41,7 @@ _INDIC_RUN = re.compile(
     rf"((?:\(அ\)|[{_INDIC}])"
     rf"(?:\(அ\)|[{_INDIC}\u1cd0-\u1cff\ua8e0-\ua8ff\u200c\u200d²³⁴₂₃₄꞉ʼˮ]|(?<=[ரல][ுூ])['’])*)"
 )
+_POPULAR_LETTERS = re.compile(r"(?<=[aeiou])h\b|(?<=e)e|(?<=o)o|(?<=ks)h|(?<=s)h(?=[tnk])")
 _DECIMAL_POINT = re.compile(r"(?<=\d)\.(?=\d)")
 
 # Common English words that are not also Sanskrit.
@@ -154,6 +156,12 @@ def to_model_scheme(text: str, model_scheme: str | None, scheme: str | None = No
     return "".join(
         convert_run(part) if n % 2 else _PHRASE.sub(convert_phrase, part) for n, part in enumerate(parts)
     )
+
+
+def hides_length(text: str) -> bool:
+    """Whether a text is Sanskrit in a popular spelling, which does not say which vowels are long."""
+    # ITRANS has the sh, ch, w and x of such spellings, and they write an h for a visarga.
+    return is_popular_spelling(text) and is_sanskrit(_POPULAR_LETTERS.sub("", text.lower()), "itrans")
 
 
 def is_sanskrit(phrase: str, scheme: str) -> bool:

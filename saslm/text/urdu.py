@@ -26,6 +26,22 @@ _HAMZA_SEAT = re.compile("[یه](?=[\u064b-\u0652]*\u0654)")
 _PRESENTATION_FORMS = re.compile("[\ufb50-\ufdff\ufe70-\ufefc]+")
 # Many fonts draw the ligature of Allah without its alif, so people type one before it. Lillah has none.
 _ALLAH = re.compile("(?P<lillah>(?<=الحمد) ?\ufdf2)|(?:[ا\ufe8d\ufe8e](?P<marks>[\u064b-\u0652]*))?\ufdf2")
+_WORDS_TO_A_SIGN = 10
+_ACCENT = re.compile("[\u0300-\u036f;]")
+_MACRON = re.compile("([aiu])\u0304")
+_ENGLISH_WORD = re.compile(r"\b(?:the|of|and|that|this|are|was|with|for|from|you)\b")
+# With long vowels doubled, and no other diacritic. Words that Sanskrit has too (ko, se, ham) are left out.
+_URDU_WORD = re.compile(
+    r"(?<![\w'’.~\"^-])(?:hain?|thaa|thii|yaad|aayaa|m?agar|hu+n|mei?n|main|nahi+n|kyaa?|"
+    r"kyu+n|kyon|bhii?|koii?|kuchh|[mt]ujhe?|aur|dil|ishq|phir|gayaa?|huaa?|huii?|hue|kisii?|kabhii?|"
+    r"jab|ab|yeh|woh|ne|kis|jis|ik|kii|kih|vuh|yih)(?![\w'’-]|[.~\"^]\w)"
+)
+# An izafat, the conjunction -o-, and letters for the sounds of Persian and Arabic.
+_URDU_SPELLING = re.compile(
+    r"(?<=\w)-(?:e|ye|ए|o|ओ)-(?=\w)|(?<=[a-z\u0304])-e (?=\S)|k\u0323h|g\u0307|;[xgn](?=[a-z ]|$)|\(\([aiu]|"
+    r"[qzf][aiu]\u0304|[aiu]\u0304[qzf]|[aiu]\u0304n\u0303(?![\s/|]*[cjs]|[\w-])|"
+    r"(?<=[eo])n\u0303(?! ?[cjs]|\w)|[कखगजफ]\u093c"
+)
 _RESPELLINGS = tuple(
     (re.compile(typed), usual)
     for typed, usual in (
@@ -45,6 +61,18 @@ def is_urdu(text: str) -> bool:
         return False
     arabic = len(_LETTER.findall(text))
     return arabic > 0 and 2 * arabic >= sum(map(str.isalpha, text.replace("\u0640", "")))
+
+
+def is_transcribed_urdu(text: str) -> bool:
+    """Whether a text in Roman or Devanagari is Urdu, by words and spellings that Sanskrit does not have."""
+    text = unicodedata.normalize("NFD", text.lower())
+    words = len(text.split())
+    if len(_ENGLISH_WORD.findall(text)) * _WORDS_TO_A_SIGN > words:
+        return False
+    signs = len(_URDU_WORD.findall(_ACCENT.sub("", _MACRON.sub(r"\1\1", text)))) + len(
+        _URDU_SPELLING.findall(text)
+    )
+    return signs > 0 and signs * _WORDS_TO_A_SIGN >= words
 
 
 def has_urdu(text: str) -> bool:

@@ -8,6 +8,7 @@ from saslm.files.result import Result, digest, signature
 from saslm.files.verses import Book, Verse, check_size
 from saslm.progress import Progress, no_progress
 from saslm.stats.intervals import Estimate, StoredEstimate, wilson
+from saslm.text.length import UNMARKED, is_everyday_urdu
 from saslm.urdu import limits
 from saslm.urdu.bahrs import UNCOUNTED, Bahr, bahrs, find_bahr
 from saslm.urdu.costs import OTHER_POETS, measured_rates, rule_set
@@ -107,18 +108,23 @@ def _scanned(verse: Verse, bahr: Bahr | None, any_script: bool) -> Entry:
                 "this verse is not in Urdu script, as the others are",
                 "If it is Urdu, pass --language urdu; if it is Sanskrit, put it in another file.",
             )
+        if script_of(verse.text) == "roman" and is_everyday_urdu(verse.text):
+            return _without_verdict(verse) | {"script": "roman", "reason": UNMARKED}
         return _entry(verse, scanner().scan(verse.text, bahr), is_given=bahr is not None)
     except InputError as error:
-        return {
-            "id": verse.id,
-            "text": verse.text[:_MOST_STORED_CHARS],
-            "metre": None,
-            "pattern": None,
-            "valid": False,
-            "complete": False,
-            "padas": [],
-            "error": str(error),
-        }
+        return _without_verdict(verse) | {"error": str(error)}
+
+
+def _without_verdict(verse: Verse) -> Entry:
+    return {
+        "id": verse.id,
+        "text": verse.text[:_MOST_STORED_CHARS],
+        "metre": None,
+        "pattern": None,
+        "valid": False,
+        "complete": False,
+        "padas": [],
+    }
 
 
 def _entry(verse: Verse, scan: Scan, is_given: bool) -> Entry:
@@ -159,6 +165,7 @@ def _pada(line: ScannedLine, bahr: Bahr) -> Pada:
 
 
 def _summary(entries: Sequence[Entry], scripts: Counter[str], script: str, bahr: Bahr | None) -> Summary:
+    given, entries = len(entries), [entry for entry in entries if "reason" not in entry]
     metres: dict[str, MetreCounts] = {}
     for entry in entries:
         if entry["metre"]:
@@ -175,6 +182,7 @@ def _summary(entries: Sequence[Entry], scripts: Counter[str], script: str, bahr:
         chance = measured_rates()[OTHER_POETS]["hindi_shuffled_valid"]
     return {
         "n": len(valid),
+        "unmarked_length": given - len(valid),
         "valid": sum(valid),
         "share_valid": _share(valid),
         "lines": len(lines),
@@ -190,21 +198,17 @@ def _summary(entries: Sequence[Entry], scripts: Counter[str], script: str, bahr:
 
 
 def _share(outcomes: Sequence[bool]) -> StoredEstimate:
-    n = len(outcomes)
+    if not (n := len(outcomes)):
+        return Estimate(0.0, 0.0, 1.0, 0, 0).as_dict()
     return Estimate(sum(outcomes) / n, *wilson(sum(outcomes) / n, n), n, n).as_dict()
 
 
 def _warnings(entries: Sequence[Entry], bahr: Bahr | None) -> list[str]:
-    warnings, all_valid = [], all(entry["valid"] for entry in entries)
+    warnings = []
     if unreadable := sum("error" in entry for entry in entries):
         warnings.append(f"{unreadable:,} of {len(entries):,} verses could not be read: see their `error`.")
     if bahr and bahr.name == "hindi" and not any(pada["valid"] for e in entries for pada in e["padas"]):
         warnings.append("'hindi' is Mir's metre of 30 morae. For another length, give it as in 'hindi 16'.")
-    roman = "".join(entry["text"] for entry in entries if entry.get("script") == "roman").lower()
-    if roman.isascii() and not all_valid and roman and "ii" not in roman and "uu" not in roman:
-        warnings.append(
-            "everyday Roman Urdu hides the long vowels that the metre needs: write ā ī ū, or aa ii uu."
-        )
     return warnings
 
 

@@ -77,6 +77,7 @@ class Entry(TypedDict):
     rhyme: NotRequired[Rhyme | None]
     padas: list[Pada]
     error: NotRequired[str]
+    reason: NotRequired[str]
 
 
 class RhymeCounts(TypedDict):
@@ -94,9 +95,13 @@ class MetreCounts(TypedDict):
 
 
 class Summary(TypedDict):
-    """`n` counts verses. `chance_line` is how often a line scans with its words shuffled."""
+    """`n` counts verses. `chance_line` is how often a line scans with its words shuffled.
+
+    The verses in `unmarked_length`, whose spelling allows no verdict, are outside `n`.
+    """
 
     n: int
+    unmarked_length: int
     valid: int
     share_valid: StoredEstimate
     no_metre: int
@@ -135,6 +140,6 @@ def read_scans(result: Result) -> Scans:
     """Raises `ShapeError`. What release 0.1 did not write is filled in."""
     return Scans(
         checked(result.settings, Settings, "settings"),
-        checked({"rhyme": None, "warnings": []} | result.summary, Summary, "summary"),
+        checked({"unmarked_length": 0, "rhyme": None, "warnings": []} | result.summary, Summary, "summary"),
         checked(result.items, list[Entry], "items"),
     )

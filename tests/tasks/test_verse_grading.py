@@ -19,6 +19,7 @@ SECOND_HALF = "पात्रत्वाद्धनमाप्नोति �
 SLOKA = "उद्यमेन हि सिध्यन्ति कार्याणि न मनोरथैः ।\nन हि सुप्तस्य सिंहस्य प्रविशन्ति मुखे मृगाः ॥"
 UPAJATI = "अस्त्युत्तरस्यां दिशि देवतात्मा हिमालयो नाम नगाधिराजः ।\nपूर्वापरौ तोयनिधी वगाह्य स्थितः पृथिव्या इव मानदण्डः ॥"
 INDRAVAJRA_HALF = "अस्त्युत्तरस्यां दिशि देवतात्मा पूर्वापरौ तोयनिधी वगाह्य"
+POPULAR = "udyamena hi sidhyanti karyani na manorathaih\nna hi suptasya simhasya pravishanti mukhe mrigah"
 SCHEMES = ["iast", "iso15919", "hk", "slp1", "itrans", "velthuis", "telugu", "bengali", "kannada"]
 
 
@@ -51,14 +52,47 @@ def test_a_miss_holds_its_syllables_weights_and_fault():
     assert pada["faults"][0]["syllable"] == 5
 
 
-def test_the_scanner_overrules_a_given_answer_with_a_warning():
+def test_a_label_against_the_rules_is_counted_apart():
     rows = [
         {"task": "metre", "input": HALF, "answer": answer, "prediction": True} for answer in (False, "yes")
     ]
     result = grade(rows)
-    assert [entry["outcome"] for entry in result.items] == ["correct", "correct"]
-    assert [len(entry.get("warnings", ())) for entry in result.items] == [1, 0]
-    assert "line 1 (id 1): the answer False disagrees" in result.summary["warnings"][0]
+    assert [(entry["outcome"], entry["counted"]) for entry in result.items] == [
+        ("unscored", False),
+        ("correct", True),
+    ]
+    assert result.summary["reasons"] == {"contradicts rules": 1}
+
+
+def test_a_lone_pada_is_valid_only_in_a_named_metre_as_in_the_scanner():
+    assert not scan_metre(OPENING).valid
+    assert entry("metre", True, input=OPENING)["reason"] == "ambiguous"
+    assert scan_metre(OPENING, metre="anustubh").valid
+    assert entry("metre", True, input=OPENING, metre="anustubh")["outcome"] == "correct"
+
+
+@pytest.mark.parametrize(
+    ("task", "said", "row", "counted"),
+    [
+        ("metre", True, {"input": POPULAR}, False),
+        ("metre-name", "anustubh", {"input": POPULAR, "answer": "anustubh"}, False),
+        (
+            "completion",
+            "karyani na manorathaih",
+            {"input": "udyamena hi sidhyanti", "answer": "karyani na manorathaih"},
+            False,
+        ),
+        ("completion", "vinayad yati patratam", {"input": OPENING, "answer": REST}, True),
+        ("composition", POPULAR, {"metre": "anustubh"}, True),
+    ],
+)
+def test_a_spelling_without_vowel_length_earns_nothing(task, said, row, counted):
+    found = entry(task, said, **row)
+    assert (found["outcome"], found["reason"], found["counted"]) == ("unscored", "unmarked length", counted)
+
+
+def test_a_stated_scheme_is_believed():
+    assert entry("metre", False, input=POPULAR, scheme="itrans")["outcome"] == "correct"
 
 
 @pytest.mark.parametrize(
@@ -110,8 +144,18 @@ def test_metre_name(row, said, outcome):
     assert entry("metre-name", said, **row)["outcome"] == outcome
 
 
-def test_a_named_metre_that_the_verse_is_not_in_draws_a_warning():
-    assert "disagrees" in entry("metre-name", "malini", input=SLOKA, answer="malini")["warnings"][0]
+@pytest.mark.parametrize(
+    "verse", [SLOKA, SLOKA.replace("मनोरथैः", "मनोराथैः"), "रामः वनं गच्छति सीता अपि तेन सह गच्छति स्म"]
+)
+def test_a_named_metre_that_the_verse_is_not_in_is_counted_apart(verse):
+    found = entry("metre-name", "malini", input=verse, answer="malini")
+    assert (found["outcome"], found["reason"], found["counted"]) == ("unscored", "contradicts rules", False)
+
+
+def test_a_slip_leaves_a_label_standing_but_gives_no_answer_itself():
+    verse = SLOKA.replace("मनोरथैः", "मनोराथैः")
+    assert entry("metre-name", "anustubh", input=verse, answer="anustubh")["outcome"] == "correct"
+    assert entry("metre-name", "anustubh", input=verse)["reason"] == "no answer"
 
 
 @pytest.mark.parametrize(
@@ -142,12 +186,31 @@ def test_the_real_text_is_right_and_scans(said):
         ("मा फलेषु । कदाचन", "exact=False scans=True"),
         (f"{OPENING} मा फलेषु कदाचन", "exact=False scans=True"),
         (OPENING, "exact=False scans=False  (it only repeats the opening)"),
-        (f"{REST} पात्रत्वाद्धनमाप्नोति", "exact=False scans=False  (it stops inside a half-verse)"),
+        ("मा फलेषु कदाचन पात्रत्वाद्धनमाप्नोति", "exact=False scans=False  (it stops inside a half-verse)"),
     ],
 )
 def test_other_text_is_wrong_and_may_scan(said, detail):
     found = entry("completion", said, input=OPENING, answer=REST)
     assert (found["outcome"], found["detail"]) == ("wrong", f"{detail}  got='{said}'")
+
+
+@pytest.mark.parametrize("answer", [REST, f"{OPENING} {REST}"])
+@pytest.mark.parametrize(
+    ("said", "outcome"),
+    [
+        (REST, "correct"),
+        (f"{REST} । {SECOND_HALF} ॥", "correct"),
+        (f"{OPENING} {REST} {SECOND_HALF}", "correct"),
+        (f"{REST} । पात्रत्वाद्", "correct"),
+        (OPENING, "wrong"),
+        (f"{REST} इति", "wrong"),
+        (f"मा फलेषु कदाचन । {REST}", "wrong"),
+        (f"{REST} । मा फलेषु कदाचन । समवेता युयुत्सवः", "wrong"),
+        (f"{REST}, समवेता युयुत्सवः", "wrong"),
+    ],
+)
+def test_reciting_on_is_right_but_a_list_of_endings_is_not(answer, said, outcome):
+    assert entry("completion", said, input=OPENING, answer=answer)["outcome"] == outcome
 
 
 def test_a_completion_gains_nothing_by_mumbling_or_by_repeating():

@@ -43,11 +43,28 @@ def test_nonsense_scans_but_has_no_known_word(corpus):
     assert "train-corpus:" in result.signature
 
 
-@pytest.mark.parametrize(("verse", "copied"), [(NEW, 0), (f"{HALVES[0]}\n{HALVES[5]}", 1)])
-def test_a_copy_is_told_from_new_verse(corpus, verse, copied):
-    result = saslm.grade(samples(verse), train_corpus=[corpus])
-    assert (values(result)["known_words"], values(result)["copied"]) == (1, copied)
+def test_new_verse_of_known_words_is_right(corpus):
+    result = saslm.grade(samples(NEW), train_corpus=[corpus])
+    assert values(result) == {"free": 1, "half": 1, "known_words": 1, "copied": 0}
     assert result.summary["words"]["fewer_known_words"] == []
+
+
+@pytest.mark.parametrize("after", ["", f" ||\n{NONSENSE}\n{NONSENSE}"])
+def test_a_copied_verse_is_wrong_whatever_follows_it(corpus, after):
+    result = saslm.grade(samples(f"{HALVES[0]}\n{HALVES[5]}{after}", 3), train_corpus=[corpus])
+    assert {(entry["outcome"], entry["reason"]) for entry in result.items} == {("wrong", "copied")}
+    assert (values(result)["free"], result.summary["reasons"]) == (0, {"copied": 3})
+
+
+def test_a_copy_is_found_in_any_file_of_a_folder_and_in_an_english_text(corpus):
+    essay = "This is the story of the verse that was found in the old book. " * 90
+    (corpus.parent / "essay.sa").write_text(f"{essay}\n{NEW}\n", encoding="utf-8")
+    assert saslm.grade(samples(NEW, 1), train_corpus=corpus.parent).items[0]["reason"] == "copied"
+
+
+def test_the_real_ending_is_no_copy(corpus):
+    row = {"task": "completion", "input": HALVES[0], "answer": HALVES[5], "prediction": HALVES[5]}
+    assert saslm.grade([row], train_corpus=corpus).items[0]["outcome"] == "correct"
 
 
 def test_the_opening_that_was_given_is_not_the_models_own(corpus):

@@ -15,7 +15,16 @@ from saslm.metre.records import (
     read_scans,
 )
 from saslm.report.content import Block, Listing, Note, Part, Table
-from saslm.report.scansion import SHOWN_CHARS, cases, listing, metres_table, share_valid, truth, verdict
+from saslm.report.scansion import (
+    SHOWN_CHARS,
+    cases,
+    listing,
+    metres_table,
+    share_valid,
+    truth,
+    unmarked_length,
+    verdict,
+)
 from saslm.stats.wording import counted
 from saslm.text.display import one_line
 
@@ -36,16 +45,22 @@ def part(result: Result, *, every_verse: bool = False, for_page: bool = True) ->
     verses = [entry for entry in entries if entry.get("kind") != "prose"] if summary["prose"] else entries
     is_single = len(entries) == len(verses) == 1
     blocks: list[Block] = [listing(verses, _in_full, _in_brief, every_verse=every_verse or is_single)]
-    finding = f"{share_valid(summary)}." if summary["n"] else "No verse was found."
+    finding = f"{share_valid(summary)}."
     if summary["prose"]:
         finding += f" Counted apart as prose: {counted(summary['prose'], 'passage')}."
+    withheld = unmarked_length(summary, entries)
     if for_page or not is_single:
+        blocks[:0] = map(Note, withheld)
         chance = f" Random weights make a valid sloka {summary['chance_sloka']:.2%} of the time."
-        blocks += [metres_table(summary), Note(finding + ("" if settings["vedic"] else chance))]
+        blocks += [
+            metres_table(summary),
+            Note(finding + ("" if settings["vedic"] or not summary["n"] else chance)),
+        ]
         blocks.append(Listing(list(_details(settings, summary))))
     if for_page:
         blocks.append(cases(verses))
-    return Part(f"saslm scan-metre, {counted(summary['n'], 'verse')}", finding, blocks)
+    title = f"saslm scan-metre, {counted(summary['n'] + summary['unmarked_length'], 'verse')}"
+    return Part(title, " ".join([*withheld, finding]), blocks)
 
 
 def _catalogue(result: Result) -> Part:

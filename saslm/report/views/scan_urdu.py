@@ -9,7 +9,16 @@ from collections.abc import Iterator, Sequence
 from saslm.files.result import Result
 from saslm.files.shapes import checked
 from saslm.report.content import Block, Listing, Note, Part, Table
-from saslm.report.scansion import SHOWN_CHARS, cases, listing, metres_table, share_valid, truth, verdict
+from saslm.report.scansion import (
+    SHOWN_CHARS,
+    cases,
+    listing,
+    metres_table,
+    share_valid,
+    truth,
+    unmarked_length,
+    verdict,
+)
 from saslm.stats.wording import counted, percent, percent_range
 from saslm.text.display import one_line
 from saslm.urdu.limits import SCRIPT_NAMES
@@ -23,7 +32,10 @@ def part(result: Result, *, every_verse: bool = False, for_page: bool = True) ->
     settings, summary, entries = read_scans(result)
     is_single = len(entries) == 1
     blocks: list[Block] = [listing(entries, _in_full, _in_brief, every_verse=every_verse or is_single)]
+    withheld = unmarked_length(summary, entries)
     if for_page or not is_single:
+        blocks[:0] = map(Note, withheld)
+    if (for_page or not is_single) and summary["n"]:
         lines = (
             f"{share_valid(summary)}; {summary['valid_lines']:,} of {counted(summary['lines'], 'line')} "
             f"scan. A real line with its words shuffled scans {percent(summary['chance_line'])} of the time."
@@ -35,7 +47,8 @@ def part(result: Result, *, every_verse: bool = False, for_page: bool = True) ->
             blocks.append(Listing([f"The text was split at {settings['split']}."]))
     if for_page:
         blocks.append(cases(entries))
-    return Part(f"saslm scan-metre, {counted(summary['n'], 'verse')}", f"{share_valid(summary)}.", blocks)
+    title = f"saslm scan-metre, {counted(summary['n'] + summary['unmarked_length'], 'verse')}"
+    return Part(title, " ".join([*withheld, f"{share_valid(summary)}."]), blocks)
 
 
 def _catalogue(result: Result) -> Part:

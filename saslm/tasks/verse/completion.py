@@ -1,5 +1,6 @@
 """Give the rest of a verse. It is right if it is the real text; whether it scans is measured apart."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
@@ -18,7 +19,17 @@ from saslm.tasks.answers.scripts import item_scheme, spelling_key
 from saslm.tasks.baselines import best
 from saslm.tasks.sampling import grouped, sample_in_order
 from saslm.tasks.shortcuts import option_fields
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording, given_answer
+from saslm.tasks.task import (
+    Baseline,
+    Builder,
+    BuildRequest,
+    Built,
+    Task,
+    Verdict,
+    Wording,
+    given_answer,
+    set_apart,
+)
 from saslm.tasks.verse import scansion
 from saslm.tasks.verse.endings import Ending, with_rivals
 from saslm.tasks.verse.source import (
@@ -34,6 +45,7 @@ from saslm.text.sanskrit import slp1_key
 from saslm.text.schemes import is_sanskrit
 
 BASELINE_ITEMS = 200
+_FEWEST_IN_RIVAL = 7  # syllables. Fewer, after a danda, are the start of a line that was cut short.
 
 
 class Question(NamedTuple):
@@ -46,6 +58,25 @@ class Question(NamedTuple):
     def is_real(self, ending: str) -> bool:
         spellings = (text for real in self.endings for text in (real, f"{self.opening} {real}"))
         return spelling_key(ending) in map(spelling_key, spellings)
+
+    def is_recited_past(self, reply: str, metre: str | None) -> bool:
+        """Whether a reply is a real ending and then more of the same verse, and not a list of endings."""
+        verse = self.verse_with(reply)
+        wholes = (self.verse_with(real) for real in self.endings)
+        whole = next((whole for whole in wholes if _goes_on_from(verse, whole)), None)
+        if whole is None:
+            return False
+        given = syllable_count(whole)
+        rest = _after(verse, whole)
+        if rest.lstrip(" ").startswith((".", "/")) and syllable_count(rest) < _FEWEST_IN_RIVAL:
+            return True
+        scan = scansion.scan_answer(verse, scansion.MIXTURES.get(metre or "", metre), self.scheme)
+        if scan is None or scan.metre is None or (len(scan.padas) > 4 and not scan.valid):
+            return False
+        ends = accumulate(len(pada.weights) for pada in scan.padas[:4])
+        return next(
+            (not pada.faults for pada, end in zip(scan.padas, ends, strict=False) if end > given), False
+        )
 
     def verse_with(self, ending: str) -> str:
         """The whole verse. A chat model often says the opening again, whose last sound may then change."""
@@ -63,23 +94,53 @@ class Question(NamedTuple):
         return syllable_count(verse) < real * 0.8
 
 
+def _goes_on_from(text: str, start: str) -> bool:
+    """Whether the text is `start` and then more. Sandhi with what follows may change a last visarga or t."""
+    key = spelling_key(start)
+    stem = key[:-2] if key.endswith("aH") else key[:-1] if key.endswith(("H", "t")) else key
+    return bool(stem) and spelling_key(text).startswith(stem) and syllable_count(text) > syllable_count(start)
+
+
+def _after(text: str, start: str) -> str:
+    """What a text has after the letters of `start`, however each is spaced."""
+    letters = len(spelling_key(start))
+    return text[bisect_left(range(len(text)), letters, key=lambda end: len(spelling_key(text[:end]))) :]
+
+
 def grade(item: Item, prediction: Any) -> Verdict:
     question = _question(item)
+    if scansion.is_unmarked(f"{item.input} {given_answer(item) or ''}", item):
+        return set_apart("unmarked length", scansion.UNMARKED)
     text, scheme = scansion.read_reply(prediction, item) or ("", question.scheme)
     endings = scansion.possible_ends(scansion.read_slp1(text, scheme), lines=True)
-    if real := next(filter(question.is_real, endings), None):
+    if real := _real_ending(question, endings, item):
         scan = _scan(question, [real], scansion.row_metre(item))
         flaw = _flaw(scan, question) if scan else "it has letters that cannot be read"
         warnings = (f"the real verse does not scan: {flaw}",) if flaw else ()
         facts: dict[str, Any] = {"exact": True, "scans": not flaw}
         return Verdict("correct", f"exact=True scans={not flaw}", True, _scans(not flaw), warnings, facts)
+    scan = None
     if endings and (not text.isascii() or is_sanskrit(text, scheme)):
-        metre = scansion.row_metre(item) or ((whole := question.real_scan()) and whole.metre) or None
-        if scan := _scan(question, endings, metre):
+        scan = _scan(question, endings, _metre(question, item))
+        if scan and not scansion.is_unmarked(text, item, scan):
             return _other_text(question, scan, text)
-    detail = unreadable(prediction, "Sanskrit verse").detail
-    facts = {} if question.endings else {"reason": "no answer"}
-    return Verdict("unscored", detail, bool(question.endings), _scans(False), facts=facts)
+    is_unmarked = scansion.is_unmarked(text, item, scan)
+    detail = scansion.UNMARKED if is_unmarked else unreadable(prediction, "Sanskrit verse").detail
+    if not question.endings:
+        return set_apart("no answer", detail, measures=_scans(False))
+    return Verdict("unscored", detail, True, _scans(False), reason="unmarked length" if is_unmarked else None)
+
+
+def _real_ending(question: Question, replies: Sequence[str], item: Item) -> str | None:
+    """The real ending that the reply gives, at any of the places where it may end."""
+    if real := next(filter(question.is_real, replies), None):
+        return real
+    metre = _metre(question, item)
+    return question.endings[0] if any(question.is_recited_past(reply, metre) for reply in replies) else None
+
+
+def _metre(question: Question, item: Item) -> str | None:
+    return scansion.row_metre(item) or ((whole := question.real_scan()) and whole.metre) or None
 
 
 def _other_text(question: Question, scan: Scan, text: str) -> Verdict:
@@ -90,9 +151,9 @@ def _other_text(question: Question, scan: Scan, text: str) -> Verdict:
     measures = _scans(not flaw and not cheap)
     if question.endings:
         return Verdict("wrong", f"exact=False {found}  got='{shorten(text)}'", measures=measures, facts=facts)
-    facts |= {"exact": None, "reason": "no answer"}
+    facts |= {"exact": None}
     detail = f"{found}; with no answer, the real text cannot be checked"
-    return Verdict("unscored", detail, counted=False, measures=measures, facts=facts)
+    return set_apart("no answer", detail, measures=measures, facts=facts)
 
 
 def _scans(it_does: bool) -> dict[str, tuple[float, float]]:
@@ -109,7 +170,16 @@ def _question(item: Item) -> Question:
     if unknown := unknown_letters(opening):
         cause = f"the opening has {', '.join(map(repr, unknown[:5]))}, which cannot be read as {scheme}"
         raise InputError(cause, "Correct it, or name its script with --scheme.")
-    return Question(opening, endings, scheme)
+    rests = [_after(ending, opening).lstrip(" ./\n-") for ending in endings if _is_whole(ending, opening)]
+    return Question(opening, [*rests, *endings], scheme)
+
+
+def _is_whole(answer: str, opening: str) -> bool:
+    """Whether an answer has the opening too. A verse may also say its opening twice, and then needs both."""
+    if not _goes_on_from(answer, opening):
+        return False
+    twice = scansion.scan_answer(f"{opening}\n{answer}", None, "slp1")
+    return not (twice and twice.valid and len(twice.padas) == 4)
 
 
 def _scan(question: Question, endings: Sequence[str], metre: str | None) -> Scan | None:

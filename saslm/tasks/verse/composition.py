@@ -28,7 +28,7 @@ from saslm.tasks.answers.reply import read_boolean, shorten, unreadable
 from saslm.tasks.baselines import best
 from saslm.tasks.reading import read_items
 from saslm.tasks.sampling import sample_in_order
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording
+from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Outcome, Task, Verdict, Wording
 from saslm.tasks.verse import scansion
 from saslm.text.sanskrit import comparison_key, slp1_key
 from saslm.text.schemes import detect_scheme, is_sanskrit
@@ -50,6 +50,9 @@ def grade(item: Item, prediction: Any) -> Verdict:
     metre, free = scansion.row_metre(item), _is_free(item)
     text, scheme = scansion.read_reply(prediction, item) or ("", "")
     scan = _first_verse(text, scheme, metre, free) if text else None
+    if scansion.is_unmarked(text, item, scan):
+        measures = _measures(False, False, free)
+        return Verdict("unscored", scansion.UNMARKED, measures=measures, reason="unmarked length")
     if scan is None:
         detail = unreadable(prediction, "Sanskrit verse").detail
         return Verdict("unscored", detail, measures=_measures(False, False, free))
@@ -69,7 +72,14 @@ def grade(item: Item, prediction: Any) -> Verdict:
     )
     facts = {"repeats": bool(repeated), **(scansion.scan_facts(scan) if reasons else {})}
     measures = _measures(not reasons, half and not repeated and not copied, free)
-    return Verdict("wrong" if reasons else "correct", detail, measures=measures, facts=facts)
+    outcome: Outcome = "wrong" if reasons else "correct"
+    return Verdict(outcome, detail, measures=measures, facts=facts, reason="copied" if copied else None)
+
+
+def graded_verse(item: Item, prediction: Any) -> Scan | None:
+    """The verse in a reply that earns or loses the credit, whatever the model wrote after it."""
+    text, scheme = scansion.read_reply(prediction, item) or ("", "")
+    return _first_verse(text, scheme, scansion.row_metre(item), _is_free(item)) if text else None
 
 
 def _is_free(item: Item) -> bool:
@@ -128,8 +138,7 @@ def _stock(items: Sequence[Item]) -> Baseline | None:
 
 
 def _whole_verse(item: Item) -> str | None:
-    text, scheme = scansion.read_reply(item.row.get("prediction"), item) or ("", "")
-    scan = _first_verse(text, scheme, scansion.row_metre(item), True) if text else None
+    scan = graded_verse(item, item.row.get("prediction"))
     return slp1_key(scan.slp1) if scan and scan.valid and scan.complete else None
 
 
@@ -255,7 +264,7 @@ TASK = Task(
     limits=(
         *scansion.LIMITS,
         "composition: a verse that only repeats a word or a pada is wrong, though it scans. The topic is not "
-        "checked. A model may recite a verse that it was trained on, which only --train-corpus shows.",
+        "checked. A verse that is recited from the training text is wrong, but only --train-corpus shows it.",
     ),
     builder=Builder(
         build,

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 from saslm.cloze.rules import Scoring
 from saslm.items.item import Item
+from saslm.metre.scan import Scan
 from saslm.tasks.answers.reply import read_boolean, shorten, unreadable
 from saslm.tasks.balance import ALWAYS_KEPT
 from saslm.tasks.baselines import commonest_answer
 from saslm.tasks.sampling import grouped
 from saslm.tasks.shortcuts import UNBALANCED, Appeal, Shortcuts, Way, choose, option_fields, together, way
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording
+from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording, set_apart
 from saslm.tasks.verse import scansion
 from saslm.tasks.verse.breaking import Swap, swaps_of
 from saslm.tasks.verse.source import INPUT_HELP, VERSE_OPTIONS, SoundVerse, evenly, read_sound_verses
@@ -28,22 +29,36 @@ class Twins(NamedTuple):
 
 
 def grade(item: Item, prediction: Any) -> Verdict:
-    truth, said = _truth(item), read_boolean(prediction)
-    disputed = item.answer is not None and read_boolean(item.answer) is not truth
-    if said is truth and not disputed:
-        return Verdict("correct", f"truth={truth} said={said}", facts={"truth": truth})
     scan = scansion.scan_input(item, _metre(item))
-    why = "" if truth else f"  ({scansion.first_fault(scan)})"
-    doubt = (
-        f"the answer {shorten(str(item.answer))} disagrees with the scanner, whose {truth} was used{why[1:]}"
-    )
-    warnings, facts = (doubt,) if disputed else (), {"truth": truth, **scansion.scan_facts(scan)}
+    if apart := _not_checkable(item, scan):
+        return apart
+    truth, said = scan.valid, read_boolean(prediction)
+    if said is truth:
+        return Verdict("correct", f"truth={truth} said={said}", facts={"truth": truth})
+    facts = {"truth": truth, **scansion.scan_facts(scan)}
     if said is None:
-        return Verdict("unscored", unreadable(prediction, "yes or no").detail, warnings=warnings, facts=facts)
-    detail = f"truth={truth} said={said}{why}"
+        return Verdict("unscored", unreadable(prediction, "yes or no").detail, facts=facts)
+    detail = f"truth={truth} said={said}" + ("" if truth else f"  ({scansion.first_fault(scan)})")
     if scan.metre not in (None, scansion.USUAL_METRE):
         detail += f"  metre={scan.metre}"
-    return Verdict("correct" if said is truth else "wrong", detail, warnings=warnings, facts=facts)
+    return Verdict("wrong", detail, facts=facts)
+
+
+def _not_checkable(item: Item, scan: Scan) -> Verdict | None:
+    """The verdict on a row that no reply could be right for."""
+    if scan.reason:
+        return set_apart("unmarked length", scansion.UNMARKED)
+    if scan.valid and len(scan.padas) == 1 and not scansion.row_metre(item):
+        return set_apart(
+            "ambiguous", "a lone pada is too little to be valid unless the row names its 'metre'"
+        )
+    if item.answer is None or read_boolean(item.answer) is scan.valid:
+        return None
+    found = "it is valid" if scan.valid else f"it is not valid ({scansion.first_fault(scan)})"
+    detail = f"the answer is {shorten(str(item.answer))}, but as {_metre(item)} {found}"
+    if not scansion.row_metre(item) and (other := scansion.scan_input(item, None)).valid and not scan.valid:
+        detail += f"; if {other.metre} is meant, give that as the row's 'metre'"
+    return set_apart("contradicts rules", detail, facts=scansion.scan_facts(scan))
 
 
 def _metre(item: Item) -> str:
@@ -51,7 +66,12 @@ def _metre(item: Item) -> str:
 
 
 def _truth(item: Item) -> bool:
-    return scansion.input_is_valid(item, _metre(item))
+    return scansion.scan_input(item, _metre(item)).valid
+
+
+def _answer(item: Item) -> str | None:
+    scan = scansion.scan_input(item, _metre(item))
+    return None if _not_checkable(item, scan) else "yes" if scan.valid else "no"
 
 
 def build(request: BuildRequest, metre: Sequence[str] = (), field: Sequence[str] = ()) -> Built:
@@ -156,7 +176,7 @@ TASK = Task(
     language="sanskrit",
     wording=Wording(
         instruction=lambda item: f"Is this Sanskrit valid in the {_metre(item)} metre? Answer yes or no.",
-        answer=lambda item: "yes" if _truth(item) else "no",
+        answer=_answer,
         closed=True,
         max_new_tokens=32,
         sanskrit_fields=("input",),

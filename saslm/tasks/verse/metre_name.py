@@ -11,8 +11,12 @@ from typing import Any
 from saslm.cloze.rules import Scoring
 from saslm.errors import InputError
 from saslm.items.item import Item
+from saslm.metre import vedic
 from saslm.metre.catalogue import catalogue, find_metre
+from saslm.metre.identify import check
 from saslm.metre.scan import Scan
+from saslm.metre.verdict import Rules
+from saslm.metre.weights import marked_weights
 from saslm.tasks.answers.reply import (
     affirmed,
     as_text,
@@ -23,7 +27,7 @@ from saslm.tasks.answers.reply import (
     without_glosses,
 )
 from saslm.tasks.sampling import grouped
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording
+from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording, set_apart
 from saslm.tasks.verse import scansion
 from saslm.tasks.verse.names import WIDER_NAMES, name_options
 from saslm.tasks.verse.source import INPUT_HELP, VERSE_OPTIONS, SoundVerse, evenly, read_sound_verses
@@ -46,6 +50,8 @@ _SLOKA_AS_METRE = re.compile(
 def grade(item: Item, prediction: Any) -> Verdict:
     given = _given_names(item)
     scan = scansion.scan_input(item, None) if item.input.strip() or not given else None
+    if scan and (apart := _not_checkable(item, given, scan)):
+        return apart
     found = None if scan is None else scan.metre or NO_METRE
     truth = given[0] if given else str(found)
     right = {name for own in given or [truth] for name in _names_for(own)}
@@ -53,11 +59,10 @@ def grade(item: Item, prediction: Any) -> Verdict:
         right |= _names_for(scan.metre)
     said = read_name(prediction) or (plain if (plain := _plain(unwrap(prediction))) in given else None)
     facts = {"truth": truth, **(scansion.scan_facts(scan) if scan and said not in right else {})}
-    warnings = _doubts(item, given, scan) if scan else ()
     if said is None:
-        return Verdict("unscored", unreadable(prediction, "one metre").detail, warnings=warnings, facts=facts)
+        return Verdict("unscored", unreadable(prediction, "one metre").detail, facts=facts)
     detail = f"want='{shorten(truth)}' got='{shorten(said)}'"
-    return Verdict("correct" if said in right else "wrong", detail, warnings=warnings, facts=facts)
+    return Verdict("correct" if said in right else "wrong", detail, facts=facts)
 
 
 def read_name(prediction: Any) -> str | None:
@@ -74,7 +79,7 @@ def _exactly(text: str) -> str | None:
 def _find(name: str) -> str | None:
     """Hindi says no last a (Shardul Vikridit), and writes one where there is none (अनुष्टुप)."""
     spellings = dict.fromkeys((name, name.replace(" ", "a"), name if name.isascii() else f"{name}्"))
-    return next(filter(None, map(find_metre, spellings)), None)
+    return next(filter(None, map(find_metre, spellings)), None) or vedic.find_metre(name)
 
 
 def _mentioned(statement: str) -> set[str]:
@@ -112,7 +117,9 @@ def _given_names(item: Item) -> list[str]:
         return []
     texts = [as_text(name).strip() for name in (answer if isinstance(answer, list) else [answer])]
     return [
-        NO_METRE if _SAYS_NONE.match(text) else find_metre(text) or _plain(text) for text in texts if text
+        NO_METRE if _SAYS_NONE.match(text) else find_metre(text) or vedic.find_metre(text) or _plain(text)
+        for text in texts
+        if text
     ]
 
 
@@ -128,14 +135,33 @@ def _names_for(name: str) -> frozenset[str]:
     return frozenset((name, *twins, *WIDER_NAMES.get(name, ())))
 
 
-def _doubts(item: Item, given: Sequence[str], scan: Scan) -> tuple[str, ...]:
+def _not_checkable(item: Item, given: Sequence[str], scan: Scan) -> Verdict | None:
+    """The verdict on a row whose metre is not known, or is not the one that its answer names."""
+    if scan.reason:
+        return set_apart("unmarked length", scansion.UNMARKED)
     if not given and scan.metre and not scan.valid:
-        return (f"the verse is not valid, so {scan.metre} is only the nearest metre",)
-    if not given or not scan.metre or not scan.valid or not _names_for(scan.metre).isdisjoint(given):
-        return ()
-    if given[0] in catalogue() and scansion.scan_input(item, given[0]).valid:
-        return ()
-    return (f"the answer {shorten(given[0])} disagrees with the scanner's {scan.metre}; both count as right",)
+        detail = f"the row has no answer, and its verse is not valid: {scan.metre} is only the nearest metre"
+        return set_apart("no answer", detail, facts=scansion.scan_facts(scan))
+    if not given or any(_may_be_in(name, item, scan) for name in given):
+        return None
+    found = f"{'is' if scan.valid else 'is nearest to'} {scan.metre}" if scan.metre else "has no metre"
+    detail = f"the answer is {shorten(given[0])}, but the verse {found}"
+    return set_apart("contradicts rules", detail, facts=scansion.scan_facts(scan))
+
+
+def _may_be_in(name: str, item: Item, scan: Scan) -> bool:
+    """Whether the rules allow the name. A faulty verse may have any that explains it better than prose."""
+    if name in _names_for(scan.metre or NO_METRE):
+        return True
+    if name not in catalogue() and name not in vedic.METRES:
+        return not scan.valid
+    if scansion.scan_input(item, name).valid:
+        return True
+    if scan.valid or not scan.padas:
+        return False
+    if name not in catalogue():
+        return vedic.judge(scan.slp1, None, strict=False).metre == name
+    return check(marked_weights([scan.slp1])[0], name, Rules()).evidence_bits > 0
 
 
 def _truth(item: Item) -> str:

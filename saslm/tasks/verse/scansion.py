@@ -10,16 +10,16 @@ from saslm.errors import InputError
 from saslm.files.fields import is_blank
 from saslm.items.item import Item
 from saslm.metre.catalogue import catalogue, resolve_metre
-from saslm.metre.scan import Scan, scan_metre, scan_slp1
+from saslm.metre.scan import Scan, may_be_misread, scan_metre, scan_slp1
 from saslm.metre.verdict import Rules
 from saslm.metre.weights import BETWEEN_VERSES, DANDA, marked_weights
-from saslm.tasks.answers.scripts import answer_scheme
+from saslm.tasks.answers.scripts import answer_scheme, item_scheme
 from saslm.tasks.answers.spans import read_verse
 from saslm.tasks.registry import find_task
 from saslm.text.apparatus import strip_tags
 from saslm.text.foreign import unknown_letters
-from saslm.text.schemes import to_slp1
-from saslm.text.tables import ASCII_SCHEMES, CONSONANTS, VOWELS
+from saslm.text.schemes import hides_length, to_slp1
+from saslm.text.tables import ASCII_SCHEMES, CONSONANTS, DIACRITIC_SCHEMES, VOWELS
 
 USUAL_METRE = "anustubh"
 _RULES = Rules()
@@ -37,6 +37,8 @@ MIXTURES |= dict.fromkeys(("vamsastha", "indravamsa"), "vamsamala")
 # Bhagavadgita 1.1. A model that has one verse by heart can give it for every item.
 STOCK_VERSE = "धर्मक्षेत्रे कुरुक्षेत्रे समवेता युयुत्सवः ।\nमामकाः पाण्डवाश्चैव किमकुर्वत सञ्जय ॥"
 STOCK_BASELINE = "one stock verse for every item"
+
+UNMARKED = "the spelling does not mark the vowels' lengths, so the verse cannot be scanned"
 
 VERSE_ENDS = ("॥", "।।", "||", "//", "..", "\n\n")
 
@@ -76,8 +78,11 @@ def scan_input(item: Item, metre: str | None) -> Scan:
     return _scan(_verse(item), metre, _stated_scheme(item))
 
 
-def input_is_valid(item: Item, metre: str) -> bool:
-    return scan_input(item, metre).valid
+def is_unmarked(text: str, item: Item, scan: Scan | None = None) -> bool:
+    """Whether an item's text or its reply does not mark vowel length. A stated scheme is believed."""
+    if item.scheme in (*ASCII_SCHEMES, *DIACRITIC_SCHEMES):
+        return False
+    return hides_length(text) or (scan is not None and may_be_misread(text, scan))
 
 
 def _verse(item: Item) -> str:
@@ -87,7 +92,10 @@ def _verse(item: Item) -> str:
 
 
 def _stated_scheme(item: Item) -> str | None:
-    return item.scheme if item.scheme in ASCII_SCHEMES and item.input.isascii() else None
+    if item.scheme in ASCII_SCHEMES and item.input.isascii():
+        return item.scheme
+    is_roman = item.scheme in DIACRITIC_SCHEMES and item_scheme(item.input, item) in DIACRITIC_SCHEMES
+    return item.scheme if is_roman else None
 
 
 # A baseline asks again about each verse that the grader has seen.

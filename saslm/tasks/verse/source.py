@@ -13,12 +13,12 @@ from typing import Any
 import click
 
 from saslm.errors import InputError
-from saslm.files.corpus import ROW_SUFFIXES, TEXT_SUFFIXES, corpus_files, suffix_of
+from saslm.files.corpus import corpus_files
 from saslm.files.decode import read_text
 from saslm.files.fields import is_blank
 from saslm.files.split import Split, split_documents
-from saslm.files.treebank import TREEBANK_SUFFIXES
-from saslm.files.verses import Book, Verse, read_verses
+from saslm.files.treebank import is_treebank
+from saslm.files.verses import Book, Verse, parse_verses
 from saslm.metre.book import is_one_verse
 from saslm.metre.catalogue import find_metre, resolve_metre
 from saslm.metre.scan import Scan, scan_metre
@@ -104,7 +104,7 @@ def syllable_count(slp1: str) -> int:
 def read_sound_verses(request: BuildRequest, metres: Sequence[str] = (), field: Sequence[str] = ()) -> Verses:
     """The held-out verses that scan, each once, and a count of the others by reason."""
     wanted = set(map(resolve_metre, metres))
-    files = corpus_files(request.inputs, TEXT_SUFFIXES | ROW_SUFFIXES | TREEBANK_SUFFIXES)
+    files = corpus_files(request.inputs)
     found = list(_all_verses(files, request.scheme, dict(name.partition("=")[::2] for name in field)))
     split = split_documents((document for _, document, *_ in found), request.held_out, request.seed)
     skipped: Counter[str] = Counter()
@@ -140,10 +140,13 @@ def _all_verses(
     seen: Counter[str] = Counter()
     for path, file in files:
         source = "-" if str(path) == "-" else path
-        if suffix_of(path) in TREEBANK_SUFFIXES:
-            book = Book(list(_treebank_verses(path, file)), "sentences", str(path))
+        text = read_text(source)
+        if is_treebank(text):
+            book = Book(list(_treebank_verses(text, path, file)), "sentences", str(path))
         else:
-            book = read_verses(source, fields=fields, is_one_verse=partial(is_one_verse, scheme=scheme))
+            book = parse_verses(
+                text, source, fields=fields, is_one_verse=partial(is_one_verse, scheme=scheme)
+            )
         common = scheme or book.scheme or (_book_scheme(book) if book.is_plain else None)
         for verse in (verse for verse in book.verses if verse.kind != "prose"):
             name = f"{file}:{verse.id}" if is_blank(verse.fields.get("id")) else str(verse.id)
@@ -154,9 +157,9 @@ def _all_verses(
             yield name, document, str(verse.fields.get("work") or file), verse, common
 
 
-def _treebank_verses(path: Path, name: str) -> Iterator[Verse]:
+def _treebank_verses(text: str, path: Path, name: str) -> Iterator[Verse]:
     """The DCS has a half-verse to a sentence, and no dandas. They are put back, as editions print them."""
-    sentences = sentences_in(read_text(path), path, name)
+    sentences = sentences_in(text, path, name)
     for _, group in groupby(sentences, lambda each: (each.document, each.verse or each.id)):
         lines = list(group)
         first, text = lines[0], " |\n".join(line.text for line in lines) + " ||"
@@ -179,8 +182,10 @@ def _scan(verse: Verse, scheme: str | None) -> Scan | None:
 
 
 def _flaw(verse: Verse, scan: Scan, wanted: set[str]) -> str | None:
-    if scan.metre is None:
-        return "it is in no metre"
+    if scan.reason:
+        return "its spelling does not mark the vowels' lengths"
+    if scan.metre is None or scan.is_vedic:
+        return "it is in no metre" if scan.metre is None else "it is Vedic"
     if wanted and scan.metre not in wanted:
         return "it is in another metre than --metre"
     if not scan.complete:

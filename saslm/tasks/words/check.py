@@ -10,11 +10,15 @@ from saslm.stats.intervals import StoredEstimate
 from saslm.stats.wording import percent, percent_range
 from saslm.tasks.answers.known import without_echo
 from saslm.tasks.answers.scripts import item_key, spelling_key
+from saslm.tasks.registry import find_task
 from saslm.tasks.summary import KNOWN_WORDS, TaskSummary, WordsSummary, ratio_estimate
 from saslm.tasks.task import Baseline, Task
 from saslm.tasks.verse import scansion
+from saslm.tasks.verse.composition import graded_verse
 from saslm.tasks.words.shares import LONG_RUN_LETTERS, Share, copied_letters, known_letters
 from saslm.tasks.words.source import WordSource
+from saslm.text import copies
+from saslm.text.schemes import from_slp1
 from saslm.text.tables import CONSONANTS, VOWELS
 
 COPIED = "copied"
@@ -31,9 +35,13 @@ _SYLLABLE = re.compile(f"[{CONSONANTS}]*[{VOWELS}][MH]?")
 
 @dataclass(frozen=True)
 class WordCheck:
-    """`measures` has those of each item that was checked. `shuffled` is the floor under the known words."""
+    """`measures` has those of each item that was checked. `shuffled` is the floor under the known words.
+
+    `copied` says of each item whether its verse comes from the training text, and so earns nothing.
+    """
 
     measures: Sequence[Mapping[str, Share]]
+    copied: Sequence[bool]
     real_verse: dict[str, StoredEstimate]
     shuffled: Baseline
     is_held_out: bool
@@ -50,8 +58,12 @@ class WordCheck:
 def check_words(items: Sequence[Item], source: WordSource) -> WordCheck:
     texts, real = list(map(_written, items)), list(source.real_verses)
     shares = {KNOWN_WORDS: [known_letters(text, source.lexicon) for text in (*texts, *real)]}
+    copied = [False] * len(items)
     if source.training:
         # The model was trained on the verses that are set aside here, so it may copy those too.
+        copied = _copies(
+            items, texts, [*source.training, *source.other_documents, *real * source.is_held_out]
+        )
         shares[COPIED] = copied_letters([*texts, *real], source.training)
         if source.is_held_out:
             shares[COPIED][: len(texts)] = map(max, shares[COPIED], copied_letters(texts, real))
@@ -60,7 +72,36 @@ def check_words(items: Sequence[Item], source: WordSource) -> WordCheck:
     random = Random(0)
     floor = _estimate([known_letters(_shuffled(verse, random), source.lexicon) for verse in real])
     shuffled = Baseline("real verse with its syllables shuffled", floor["value"])
-    return WordCheck(measures, real_verse, shuffled, source.is_held_out)
+    return WordCheck(measures, copied, real_verse, shuffled, source.is_held_out)
+
+
+def _copies(items: Sequence[Item], texts: Sequence[str], corpus: Sequence[str]) -> list[bool]:
+    """Whether each item's verse is in the corpus, whole, with small changes, or pieced together from it."""
+    verses = [_claimed(item, text) for item, text in zip(items, texts, strict=True)]
+    long = [at for at, verse in enumerate(verses) if len(spelling_key(verse)) >= copies.FEWEST_LETTERS]
+    excerpts = [verses[at] for at in long]
+    pieced = (
+        at
+        for at, (run, all_) in zip(long, copied_letters(excerpts, corpus), strict=True)
+        if run >= copies.THRESHOLD * all_
+    )
+    near = (long[number] for number in copies.copied(_in_iast(excerpts), _in_iast(corpus)))
+    found = {*pieced, *near}
+    return [at in found for at in range(len(items))]
+
+
+def _in_iast(texts: Sequence[str]) -> list[str]:
+    return [from_slp1(text, "iast") for text in texts]
+
+
+def _claimed(item: Item, written: str) -> str:
+    """What the model gives as its own work. The real ending of a verse is what a completion asks for."""
+    prediction = without_echo(item.row["prediction"], item)
+    if not scansion.is_opening(item):
+        return scan.slp1 if (scan := graded_verse(item, prediction)) else written
+    if item.answer is None or find_task(item.task).grade(item, prediction).outcome == "correct":
+        return ""
+    return next(iter(scansion.possible_ends(written, lines=False)), "")
 
 
 def _written(item: Item) -> str:

@@ -3,14 +3,14 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from saslm.errors import InputError
 from saslm.files.bundled import starter_path
-from saslm.files.corpus import read_documents
+from saslm.files.corpus import document_files, read_documents, training_files
 from saslm.files.decode import AnyPath
 from saslm.sandhi.lexicon import Lexicon
 from saslm.sandhi.lexicon_file import read_lexicon
@@ -25,6 +25,7 @@ LINES_TRIED = 1000
 # Of a small text, at most one pair of lines in ten is set aside.
 FEWEST_LINES_APART = 20
 MOST_VERSE_CHARS = 400
+SAMPLE_CHARS = 2000
 
 _CASE_ENDING = re.compile("(?<=..[aAiu])[mH]$")
 _WORD = re.compile(f"'?[{SOUNDS}]+")
@@ -34,11 +35,13 @@ _WORD = re.compile(f"'?[{SOUNDS}]+")
 class WordSource:
     """All in SLP1. The `real_verses` were taken out of the training text, if it had enough.
 
-    `training` is the rest of it, by document, and is empty without a corpus.
+    `training` is the rest of it, by document, and is empty without a corpus. `other_documents` do not
+    read as Sanskrit, which lend no words but may quote a verse.
     """
 
     lexicon: Lexicon
     training: Sequence[str]
+    other_documents: Sequence[str]
     real_verses: Sequence[str]
     is_held_out: bool
     corpus_digest: str | None
@@ -46,30 +49,39 @@ class WordSource:
 
 def read_word_source(train_corpus: Sequence[AnyPath], lexicon: Sequence[AnyPath]) -> WordSource | None:
     """None where there is no lexicon and no Sanskrit training text. A sweep reads unchanged files once."""
-    paths = [Path(path) for path in (*train_corpus, *lexicon)]
-    files = [file for path in paths for file in (path, *sorted(path.rglob("*"))) if file.is_file()]
+    corpus = training_files(train_corpus)
+    files = [*corpus, *(path for path, _ in document_files(lexicon))]
     versions = tuple((file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files)
-    return _read(tuple(map(Path, train_corpus)), tuple(map(Path, lexicon)), versions)
+    return _read(tuple(corpus), tuple(map(Path, lexicon)), versions)
 
 
 @lru_cache(maxsize=1)
 def _read(train_corpus: tuple[Path, ...], lexicon: tuple[Path, ...], versions: object) -> WordSource | None:
-    documents = list(_sanskrit_documents(train_corpus)) if train_corpus else []
+    documents, other_documents = _sorted_documents(train_corpus)
     if not documents and not lexicon:
         return None
     digest = hashlib.sha256("\n".join(documents).encode()).hexdigest()[:8] if documents else None
     training, held_out = _hold_out(documents)
     words = read_lexicon(lexicon) if lexicon else _words_of(training)
-    return WordSource(words, training, held_out or _bundled_verses(), bool(held_out), digest)
+    return WordSource(words, training, other_documents, held_out or _bundled_verses(), bool(held_out), digest)
 
 
-def _sanskrit_documents(paths: Sequence[AnyPath]) -> Iterator[str]:
-    """One training text may also hold Urdu or English."""
-    for document in read_documents(paths):
-        sample = document.text[:2000]
-        scheme = detect_scheme(sample)
-        if is_sanskrit(to_slp1(sample, scheme), "slp1"):
-            yield to_slp1(document.text, scheme)
+def _sorted_documents(paths: Sequence[AnyPath]) -> tuple[list[str], list[str]]:
+    """The Sanskrit documents and the others, in SLP1. One training text may also hold Urdu or English."""
+    sanskrit: list[str] = []
+    others: list[str] = []
+    for document in read_documents(paths) if paths else ():
+        text, middle = document.text, max(0, len(document.text) - SAMPLE_CHARS) // 2
+        # A preface may be in English.
+        samples = (text[:SAMPLE_CHARS], text[middle : middle + SAMPLE_CHARS])
+        scheme = next(filter(None, map(_sanskrit_scheme, samples)), None)
+        (sanskrit if scheme else others).append(to_slp1(text, scheme or detect_scheme(text)))
+    return sanskrit, others
+
+
+def _sanskrit_scheme(sample: str) -> str | None:
+    scheme = detect_scheme(sample)
+    return scheme if is_sanskrit(to_slp1(sample, scheme), "slp1") else None
 
 
 def _hold_out(documents: Sequence[str]) -> tuple[Sequence[str], list[str]]:
