@@ -40,7 +40,8 @@ def paired_schemes(model_scheme: str | Sequence[str] | None, count: int) -> list
 def in_script(corpus: Corpus, model_scheme: str | None, scheme: str | None) -> Shown:
     if model_scheme is None:
         return Shown(corpus, None, {})
-    documents, all_ends, changes = [], [], {}
+    documents, all_ends = [], []
+    changes: dict[str, Change] = {}
     sources, words, changed_words = _sources(corpus.documents, scheme), 0, 0
     for document, ends, source in zip(corpus.documents, corpus.ends, sources, strict=True):
         text = _converted(document.text, model_scheme, source)

@@ -10,19 +10,17 @@ from pathlib import Path
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath, NotTextError, PictureError, read_text, unpacked_name
 from saslm.files.decode import suffix_of as suffix_of
-from saslm.files.edition import EDITION_SUFFIXES, parse_edition
+from saslm.files.edition import parse_edition
 from saslm.files.fields import all_spellings, as_id, renamer
 from saslm.files.folders import Found, files_under, once_each, warn_of_input
 from saslm.files.output import to_json
 from saslm.files.pdf import read_chapters
 from saslm.files.rows import Row, parse_rows, read_rows
 from saslm.files.stream import file_format
-from saslm.files.treebank import TREEBANK_SUFFIXES, is_treebank, parse_treebank
+from saslm.files.treebank import is_treebank, parse_treebank
 from saslm.text.display import one_line
 
-TEXT_SUFFIXES = frozenset({".txt", ".text", ".md", ".markdown", ".san", ".skt", ""}) | EDITION_SUFFIXES
 ROW_SUFFIXES = frozenset({".jsonl", ".ndjson", ".json", ".csv", ".tsv"})
-DOCUMENT_SUFFIXES = TEXT_SUFFIXES | ROW_SUFFIXES | {".pdf", ".parquet"}
 DOCUMENT_FIELDS = {"id": ("doc_id", "document"), "text": ("content", "body", "passage", "verse", "sentence")}
 MOST_NAMED = 5
 
@@ -40,14 +38,12 @@ class Document:
     prose: str | None = None  # a PDF's running text, without its notes, headings and quoted matter
 
 
-def corpus_files(paths: Iterable[AnyPath], _old: object = None) -> list[tuple[Path, str]]:
+def corpus_files(paths: Iterable[AnyPath]) -> list[tuple[Path, str]]:
     """Each text file once, in a fixed order, with a name that does not depend on where the corpus lies.
 
     A folder gives all its files, whatever their suffix. Those that are not text are named in a warning.
     """
-    if _old == TREEBANK_SUFFIXES:
-        return treebank_files(paths)
-    return document_files(paths) if _old == DOCUMENT_SUFFIXES else _named(*_sorted_out(paths, ("text",)))
+    return _named(*_sorted_out(paths, ("text",)))
 
 
 def document_files(paths: Iterable[AnyPath]) -> list[tuple[Path, str]]:
@@ -135,8 +131,8 @@ def _documents(path: Path, name: str, field: str | None) -> Iterator[Document]:
     if kind == "pdf" or path.suffix.lower() == ".pdf":
         chapters = read_chapters(path)
         for chapter in chapters:
-            own_id = f"{name}/page-{chapter.page}" if len(chapters) > 1 else name
-            yield Document(own_id, chapter.text, str(path), prose=chapter.prose)
+            document_id = f"{name}/page-{chapter.page}" if len(chapters) > 1 else name
+            yield Document(document_id, chapter.text, str(path), prose=chapter.prose)
         return
     overrides = {"text": field} if field else None
     columns = all_spellings(DOCUMENT_FIELDS, overrides)
@@ -178,8 +174,8 @@ def _row_documents(rows: list[Row], name: str, field: str | None) -> Iterator[Do
                 "Make it one string, or name another field with --field text=NAME.",
             )
         given = as_id(fields.get("id"), 0)
-        own_id = str(given) if given else f"{name}:{row.number}"
+        document_id = str(given) if given else f"{name}:{row.number}"
         part_of = str(as_id(row.fields.get("document"), 0) or "") or None
-        yield Document(own_id, fields["text"], row.path, row.line, part_of)
+        yield Document(document_id, fields["text"], row.path, row.line, part_of)
     if empty:
         warn_of_input(f"{rows[0].path}: left out rows whose {name_of_text!r} is null (line {_some(empty)}).")

@@ -16,7 +16,6 @@ _FORM_BY_SUFFIX = {
     ".xhtml": "html",
     ".itx": "itx",
 }
-EDITION_SUFFIXES = frozenset(_FORM_BY_SUFFIX)
 
 _PROLOGUE = r"(?:\s*+(?:<\?[^>]*>|<!--.*?-->))*+\s*+"
 # A pipe has no name, and a download may have lost its suffix.
