@@ -8,6 +8,7 @@ THRESHOLD = 0.7
 FEWEST_LETTERS = 28  # more than a quarter of a sloka, which poets share freely
 LONG_RUN_LETTERS = 120  # an unbroken run of about 35 English words is a copy, however long the passage
 STOCK_SETTINGS = 5  # how many different surroundings make a short passage a stock phrase
+NEARLY_WHOLE = 0.85  # the overlap of a quotation with a variant; a formula with another name has less
 
 FOUND = ("verbatim", "near-verbatim")
 STATUSES = (*FOUND, "stock phrase", "not found", "too short")
@@ -23,13 +24,13 @@ def is_long_enough(passage: Passage) -> bool:
 def status_of(
     passage: Passage, match: Match | None, threshold: float = THRESHOLD, *, is_part: bool = False
 ) -> str:
-    """One of `STATUSES`. A whole text that is found verbatim is a copy, however often it is quoted."""
+    """One of `STATUSES`. A whole text that is all but verbatim is a copy, however often it is quoted."""
     if not is_long_enough(passage):
         return "too short"
     if match is None:
         return "not found"
     is_common = passage.letters < STOCK_LETTERS and len(match.surroundings) >= STOCK_SETTINGS
-    if is_common and (is_part or match.longest_run < 1):
+    if is_common and (is_part or match.overlap < NEARLY_WHOLE):
         return "stock phrase"
     if match.longest_run == 1:
         return "verbatim"

@@ -41,6 +41,7 @@ def test_a_whole_item_is_contaminated_however_often_it_is_quoted(search, copies)
         {"task": "composition", "input": "learning", "prediction": f"{OPENING} {REST}"},
     ]
     assert [entry["status"] for entry in search(rows, corpus).items] == ["verbatim"] * 3
+    assert search(rows[:1], corpus.replace("याति", "यासि")).items[0]["status"] == "near-verbatim"
 
 
 @pytest.mark.parametrize("items", [5, 120])
