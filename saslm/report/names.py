@@ -1,20 +1,24 @@
-"""A published page names a model or a file by its own name, and not by the folders of its owner's machine."""
+"""A published page names a model or a file without its owner's folders, and a reviewer by a number."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from saslm.files.output import compact_json
+from saslm.files.private import entry_without_home, may_hold_home, without_home
 from saslm.files.result import Result
+from saslm.review.anonymous import with_numbered_reviewers
 
 _NAMING_FIELDS = ("model", "name", "first", "second", "sentence")
-_ABSOLUTE = re.compile(r"(?:/|[A-Za-z]:[\\/]).*[^\\/]")
-_PATH_IN_PROSE = re.compile(r"(?<![^\s(])/[^\s,;()]+/[^\s,;()]*\w")
+_ABSOLUTE = re.compile(r"(?:~?/|[A-Za-z]:[\\/]).*[^\\/]")
+_PATH_IN_PROSE = re.compile(r"(?<![^\s(])(?:~|/[^\s,;()]+)/[^\s,;()]*\w")
 _SEPARATOR = re.compile(r"[\\/]")
 
 
 def with_short_names(results: Sequence[Result]) -> list[Result]:
-    """Each absolute path is cut to the shortest ending that no other name has."""
+    """The results with numbered reviewers, and each full path cut to the shortest ending that is unique."""
+    results = [with_numbered_reviewers(_without_home(result)) for result in results]
     names = {name.rstrip("\\/") for result in results for name in _names(result) if isinstance(name, str)}
     files = {path for result in results for path in _paths_in_warnings(result)}
     short = {
@@ -26,10 +30,19 @@ def with_short_names(results: Sequence[Result]) -> list[Result]:
     return [renamed(result, short) if short else result for result in results]
 
 
+def _without_home(result: Result) -> Result:
+    """As it would be stored now: it may be in memory, or from an earlier release."""
+    parts = without_home(
+        {part: getattr(result, part) for part in ("signature", "settings", "summary", "limits")}
+    )
+    items = entry_without_home(result.items) if may_hold_home(compact_json(result.items)) else result.items
+    return replace(result, **parts, items=items)
+
+
 def renamed(result: Result, short: Mapping[str, str]) -> Result:
     """With each of these names replaced, wherever it stands whole. An item's own text is left alone."""
     paths = "|".join(map(re.escape, sorted(short, key=len, reverse=True)))
-    pattern = re.compile(rf"(?<![\w/])(?:{paths})(?!\w)")
+    pattern = re.compile(rf"(?<![\w/~])(?:{paths})(?!\w)")
 
     def shorten(value: Any) -> Any:
         if isinstance(value, dict):

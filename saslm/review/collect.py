@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
+from saslm.files.private import entry_without_home
 from saslm.files.result import Result, digest, signature
 from saslm.files.rows import RowSource
 from saslm.review.questions import QUESTIONS, Rating, by_majority, share_of_ayes
@@ -64,12 +65,14 @@ def collect_reviews(ratings: Sequence[AnyPath], *, key: AnyPath | Result | None 
     by_model = {name: rated[name] for name in sheet.summary["models"] if name in rated}
     reviewers = [_reviewer(review) for review in reviews]
     identical = identical_sheets(entries)
+    copies = [set(found["reviewers"]) for found in identical]
+    independent = [pair for pair in combinations(reviews, 2) if {one.reviewer for one in pair} not in copies]
     summary: Summary = {
         "answers": len(entries),
         "reviewers": reviewers,
         "models": {name: _model(own, sheet.summary["models"][name]) for name, own in by_model.items()},
         "differences": _differences(by_model),
-        "agreement": [row for pair in combinations(reviews, 2) for row in _agreement(*pair)],
+        "agreement": [row for pair in independent for row in _agreement(*pair)],
         "identical": identical,
         "passed_rules_only": [entry["number"] for entry in entries if entry["passed_rules_only"]],
         "warnings": [*map(_copied, identical), *warnings, *_unfinished(reviewers, len(entries))],
@@ -95,10 +98,10 @@ def settled_rows(collected: Result, predictions: RowSource | None = None) -> lis
 
     They are the sheet's own rows or, given `predictions`, all the rows of that file.
     """
-    entries = read_collected(collected).entries
+    entries = entry_without_home(read_collected(collected).entries)
     if predictions is None:
         return [{**entry["row"], "model": entry["model"], **_rating_of(entry)} for entry in entries]
-    rows = [own_row(item) for item in read_predictions(predictions)]
+    rows = [entry_without_home(own_row(item)) for item in read_predictions(predictions)]
     reviewed = {_identity(entry["row"]): _rating_of(entry) for entry in entries}
     if not any(_identity(row) in reviewed for row in rows):
         path = predictions if isinstance(predictions, str | Path) else None
@@ -256,7 +259,7 @@ def _copied(found: Identical) -> str:
     who, answers = " and ".join(found["reviewers"]), counted(found["answers"], "answer")
     return (
         f"{who} gave identical replies on the {answers} that both rated. "
-        "If one sheet is a copy of the other, their agreement means nothing: collect only one."
+        "One sheet may be a copy of the other, so their agreement is not given."
     )
 
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from saslm.errors import InputError
 from saslm.files.output import to_json
+from saslm.files.private import entry_without_home, without_home
 from saslm.files.result import Result, digest, signature
 from saslm.files.rows import RowSource
 from saslm.items.item import Item
@@ -78,7 +79,8 @@ def draw_sample(
         cause = "every request failed" if answers else f"no row is of the task {' or '.join(sorted(wanted))}"
         raise InputError(f"there is no answer to review: {cause}", "Give other predictions.")
     sample = _spread(given, limit, Random(seed))
-    entries = [_entry(number, answer) for number, answer in enumerate(sample, 1)]
+    # The sheet's id is a digest of the entries as they are stored.
+    entries = [entry_without_home(_entry(number, answer)) for number, answer in enumerate(sample, 1)]
     sheet = sheet_id(entries)
     settings: KeySettings = {"sheet": sheet, "seed": seed, "limit": limit, "only": sorted(wanted)}
     summary: KeySummary = {
@@ -111,7 +113,8 @@ def own_row(item: Item) -> dict[str, Any]:
 
 def distinct_names(sources: Sequence[object], noun: str) -> list[str]:
     """A name for each file: its stem, with its folder where stems repeat, or else a number."""
-    paths = [Path(source) for source in sources if isinstance(source, str | PathLike) and source != "-"]
+    files = [source for source in sources if isinstance(source, str | PathLike) and source != "-"]
+    paths = [Path(without_home(str(Path(file)))) for file in files]
     for names in ([path.stem for path in paths], [f"{path.parent.name}/{path.name}" for path in paths]):
         if len(set(names)) == len(sources):
             return [name.lstrip("/") for name in names]
@@ -121,7 +124,7 @@ def distinct_names(sources: Sequence[object], noun: str) -> list[str]:
 def _model_names(sources: Sequence[RowSource], files: Sequence[Sequence[Item]]) -> list[list[str]]:
     """Each row's model. Two files that answer one question under one model's name are kept apart."""
     labels = distinct_names(sources, "model")
-    stated = [[str(item.row.get("model") or "") for item in rows] for rows in files]
+    stated = [[without_home(str(item.row.get("model") or "")) for item in rows] for rows in files]
     asked = Counter(
         answered
         for rows, models in zip(files, stated, strict=True)
