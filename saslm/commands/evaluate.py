@@ -10,10 +10,12 @@ from click.core import ParameterSource
 
 from saslm.commands.model_options import checkpoint_option
 from saslm.commands.options import pairs_option
+from saslm.commands.outputs import FOLDER
 from saslm.commands.plan_options import TERMINAL, given_plan, plan_options
 from saslm.commands.terminal import finish
 from saslm.errors import InputError
-from saslm.files.output import check_outputs
+from saslm.files.guard import check_outputs
+from saslm.files.result import RESULT
 from saslm.lm.spec import ModelSpec
 from saslm.report.views.evaluate import part, verification_part
 from saslm.runs.evaluate.manifest import FAILED, own_files
@@ -30,7 +32,9 @@ NOT_FOR_VERIFY = (
 
 @click.command("evaluate")
 @checkpoint_option
-@click.option("--out", metavar="DIR", help="The folder for the results. A killed run resumes from it.")
+@click.option(
+    "--out", type=FOLDER, metavar="DIR", help="The folder for the results. A killed run resumes from it."
+)
 @click.option("--baseline", metavar="MODEL", help="Another model, to compare with on the same items.")
 @click.option("--baseline-tokenizer", metavar="NAME", help="The baseline's --tokenizer.")
 @pairs_option("--baseline-arg", "baseline_args", "KEY=VALUE", "The baseline's --model-arg.")
@@ -52,7 +56,7 @@ def command(stored: str | None, out: str | None, restart: bool, json_path: str |
     folder = Path(stored or out or "")
     if json_path and Path(json_path).resolve().parent == folder.resolve() and not stored:
         raise InputError("the folder gets this result anyway, as manifest.json", "Leave out --json.")
-    check_outputs([json_path], [*plan.files, *own_files(folder)])
+    check_outputs([(json_path, RESULT)], [*plan.files, *own_files(folder)])
     if stored:
         result = verify(stored, plan, TERMINAL)
         finish(result, json_path, verification_part)

@@ -5,9 +5,12 @@ from typing import Any
 import click
 
 from saslm.commands.options import ITEMS, field_option, json_option, limit_option, scheme_option, seed_option
+from saslm.commands.outputs import Output
 from saslm.commands.respondent_options import opened, respondent_options, restart_option, source_files
 from saslm.commands.terminal import finish, progress, warn
-from saslm.files.output import check_outputs
+from saslm.files.guard import check_outputs
+from saslm.files.result import RESULT
+from saslm.files.store import JUDGE_REPLIES
 from saslm.judge.calibration import FEWEST_CASES
 from saslm.judge.cases import read_cases
 from saslm.lm.server import Server
@@ -19,7 +22,12 @@ from saslm.tasks.registry import find_task
 
 @click.command("judge")
 @click.argument("predictions", nargs=-1, required=True)
-@click.option("--out", metavar="FILE", help="Save each of the judge's replies here, and resume from it.")
+@click.option(
+    "--out",
+    type=Output(JUDGE_REPLIES),
+    metavar="FILE",
+    help="Save each of the judge's replies here, and resume from it.",
+)
 @restart_option
 @click.option(
     "--ratings",
@@ -71,7 +79,7 @@ def command(
     """
     if out == "-":
         raise click.UsageError("--out needs a file to resume from; for standard output, use --json -.")
-    check_outputs([out, json_path], [*predictions, *ratings, items, *source_files(source)])
+    check_outputs([(out, JUDGE_REPLIES), (json_path, RESULT)], source_files(source))
     to_judge = read_cases(
         predictions,
         ratings=ratings,

@@ -14,11 +14,15 @@ from saslm.commands.options import (
     scheme_option,
     seed_option,
 )
+from saslm.commands.outputs import Output
 from saslm.commands.respondent_options import opened, respondent_options, restart_option, source_files
 from saslm.commands.terminal import finish, progress, warn, write_out
 from saslm.errors import InputError
 from saslm.files.decode import read_text
-from saslm.files.output import check_outputs, to_json
+from saslm.files.guard import check_outputs
+from saslm.files.output import to_json
+from saslm.files.result import RESULT
+from saslm.files.store import PREDICTIONS
 from saslm.lm.server import Server
 from saslm.lm.shards import from_first_rank, is_first_rank
 from saslm.lm.spec import ModelSpec
@@ -38,6 +42,7 @@ MAX_SAMPLES = 1_000_000
 )
 @click.option(
     "--out",
+    type=Output(PREDICTIONS),
     default="-",
     metavar="FILE",
     help="Save each row here, and resume from it.  [default: standard output]",
@@ -98,7 +103,7 @@ def command(
     """
     if out == json_path == "-":
         raise click.UsageError("--json - needs --out FILE, since the rows would go to standard output too.")
-    from_first_rank(lambda: check_outputs([out, json_path], [items, prompt, *source_files(source)]))
+    from_first_rank(lambda: check_outputs([(out, PREDICTIONS), (json_path, RESULT)], source_files(source)))
     asking = Asking(template=_template(prompt), **options)
     named = find_task(task) if task else None
     path = items or (named and named.starter)

@@ -6,18 +6,23 @@ from typing import Any
 
 import click
 
+from saslm.commands.outputs import FOLDER
 from saslm.commands.plan_options import TERMINAL, given_plan, plan_options
 from saslm.commands.terminal import finish
-from saslm.files.output import check_outputs
+from saslm.errors import InputError
+from saslm.files.guard import check_outputs
+from saslm.files.result import RESULT
 from saslm.lm.spec import ModelSpec
 from saslm.report.views.sweep import part
-from saslm.runs.sweep.checkpoints import find_checkpoints
+from saslm.runs.sweep.checkpoints import find_checkpoints, folder_names
 from saslm.runs.sweep.run import REPORT, SWEEP, sweep
 
 
 @click.command("sweep")
 @click.argument("checkpoints", nargs=-1, metavar="CHECKPOINT...")
-@click.option("--out", required=True, metavar="DIR", help="The folder for sweep.json and report.html.")
+@click.option(
+    "--out", type=FOLDER, required=True, metavar="DIR", help="The folder for sweep.json and report.html."
+)
 @click.option(
     "--group",
     "groups",
@@ -49,7 +54,12 @@ def command(
     template = ModelSpec("", given.pop("tokenizer"), **given.pop("loading"))
     found = find_checkpoints(checkpoints, _runs_by_group(groups), template)
     plan = given_plan(found[0].spec, None, given)
-    check_outputs([json_path], [*plan.files, *(file for each in found for file in each.spec.files())])
+    check_outputs(
+        [(json_path, RESULT)], [*plan.files, *(file for each in found for file in each.spec.files())]
+    )
+    taken = (Path(out, name).resolve() for name in (REPORT, *folder_names(found)))
+    if json_path and any(map(Path(json_path).resolve().is_relative_to, taken)):
+        raise InputError("the sweep writes there itself", "Give --json another name.", path=json_path)
     result = sweep(found, plan, Path(out), TERMINAL, restart=restart)
     if result:
         closing = f"Wrote {Path(out, SWEEP)}. Open {Path(out, REPORT)} for the scorecard and the curves."

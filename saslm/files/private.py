@@ -11,7 +11,7 @@ Value = TypeVar("Value")
 
 # The fields in which a row or an item's entry names a model or a file. The others hold people's own text.
 NAMING_FIELDS = frozenset(
-    "model served_by run name first second sentence file path source cause error note".split()
+    ["model", "served_by", "run", "name", "first", "second", "sentence", "file", "path", "cause", "error"]
 )
 
 _TILDE = re.compile(r"(?<![\w.~/-])~/")

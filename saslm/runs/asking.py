@@ -1,6 +1,5 @@
 """Put requests to a model and save each reply, skipping those that an earlier run finished."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
@@ -8,6 +7,7 @@ from typing import Any
 
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
+from saslm.files.private import without_home
 from saslm.files.result import digest, signature
 from saslm.files.store import START_AFRESH, Store, open_store
 from saslm.lm.model import LanguageModel
@@ -17,6 +17,8 @@ from saslm.lm.shards import from_first_rank, is_first_rank, world_size
 from saslm.progress import Progress
 from saslm.stats.wording import counted
 
+# What a row says of the model, and not of the item. A server may know its model by a path.
+_OF_THE_MODEL = ("model", "served_by", "error")
 _SIGNED = (
     *("window", "dtype", "device", "start_token", "add_start_token"),
     *("source_language", "target_language", "endpoint"),
@@ -49,24 +51,29 @@ def as_respondent(model: LanguageModel | Server, chat: bool | None, batch_size: 
 def shared_store(path: AnyPath | None, run: str, restart: bool) -> Iterator[Store]:
     """The first rank holds the file. Any other rank follows it in memory."""
     with ExitStack() as stack:
-        own = Store(None, run, {})
+        store = Store(None, run, {})
 
         def open_file() -> Store:
-            nonlocal own
-            own = stack.enter_context(open_store(path, run, restart=restart))
-            return own
+            nonlocal store
+            store = stack.enter_context(open_store(path, run, restart=restart))
+            store.rows = {key: _shareable(row) for key, row in store.rows.items()}
+            return store
 
         first = from_first_rank(open_file)
         if first.run != run:
             raise InputError("the ranks have different models or settings", "Give each machine the same.")
-        yield own if is_first_rank() or world_size() == 1 else Store(None, run, first.rows)
+        yield store if is_first_rank() or world_size() == 1 else Store(None, run, first.rows)
+
+
+def _shareable(row: dict[str, Any]) -> dict[str, Any]:
+    return row | {name: without_home(row[name]) for name in _OF_THE_MODEL if name in row}
 
 
 def run_signature(respondent: Respondent, **settings: object) -> str:
     """Names the model and the settings that a file's rows all share."""
     identity = respondent.identity()
     return signature(
-        model=respondent.name.replace("|", "/"),
+        model=without_home(respondent.name).replace("|", "/"),
         weights=identity.get("model_hash"),
         tokenizer=identity.get("tokenizer_hash"),
         **{name: str(identity[name]).replace("|", "") for name in _SIGNED if identity.get(name)},
@@ -79,17 +86,21 @@ def ask(respondent: Respondent, store: Store, jobs: Mapping[str, Job], progress:
     """Give each job a row in the store, under its key."""
     keys = list(jobs)
     done = {index for index, key in enumerate(keys) if key in store.rows}
+    count, is_fresh = len(done), False
     served_by = {row["served_by"] for row in store.rows.values() if row.get("served_by")}
-    count = len(done)
 
     def save(index: int, reply: Reply) -> None:
-        nonlocal count
-        if served_by and reply.served_by not in (None, *served_by):
-            cause = (
-                f"the server now runs {reply.served_by!r}, but the saved rows came from {min(served_by)!r}"
-            )
-            raise InputError(cause, START_AFRESH, path=store.path)
-        store.add(keys[index], _row(respondent, jobs[keys[index]], reply))
+        nonlocal count, is_fresh
+        name = without_home(reply.served_by)
+        if name and not served_by:
+            served_by.add(name)
+            is_fresh = True
+        elif name and name not in served_by:
+            cause = f"the server now runs {name!r}, but the saved rows came from {min(served_by)!r}"
+            if not is_fresh:
+                raise InputError(cause, START_AFRESH, path=store.path)
+            reply = Reply(error=cause)  # One file holds one model's answers.
+        store.add(keys[index], _shareable(_row(respondent, jobs[keys[index]], reply)))
         count += 1
         progress(count, len(jobs))
 
@@ -122,9 +133,6 @@ def reply_warnings(rows: Sequence[Mapping[str, Any]]) -> list[str]:
             f"in {counted(overflowed, 'request')}, the prompt and the reply overflowed the model's window, "
             "so it lost sight of the prompt's start. Those rows have 'context_cut'."
         )
-    if len(names := Counter(row["served_by"] for row in rows if row.get("served_by"))) > 1:
-        listed = ", ".join(f"{name!r} ({counted(count, 'row')})" for name, count in names.items())
-        warnings.append(f"the server changed its model during the run: {listed}. See each row's 'served_by'.")
     if left_out := sorted({name for row in rows for name in row.get("left_out") or ()}):
         warnings.append(
             f"the server refused {', '.join(left_out)}, so it sampled by its own settings for that."

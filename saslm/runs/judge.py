@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
+from saslm.files.private import without_home
 from saslm.files.result import Result, digest
 from saslm.files.store import Store
 from saslm.judge.calibration import calibrate
@@ -181,7 +182,7 @@ def _rated_entry(answer: Answer, replies: Mapping[Query, StoredReply]) -> RatedE
 
 def _warnings(respondent: Respondent, to_judge: Cases, rows: Sequence[Mapping[str, Any]]) -> list[str]:
     warnings = []
-    if respondent.name in to_judge.models:
+    if without_home(respondent.name) in without_home(to_judge.models):
         warnings.append("the judge is rating its own answers; see its self-preference.")
     asked = [row for row in rows if "verdict" in row and row["status"] == "ok"]
     if unread := [row for row in asked if not row["verdict"]]:

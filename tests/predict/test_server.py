@@ -160,7 +160,7 @@ def test_the_key_is_sent_but_never_written_or_printed(run, items, tmp_path, monk
         server.reply = lambda request: Raw(401, json.dumps({"error": KEY}).replace("/", "\\/"))
         shown += run("predict", *flags, status=2).output
     assert server.requests[0]["key"] == f"Bearer {KEY}"
-    assert "Put the key in SASLM_API_KEY" in shown
+    assert "Put this server's key in SASLM_API_KEY" in shown
     assert "0123456789" not in shown + "".join(path.read_text() for path in tmp_path.iterdir())
 
 
@@ -254,11 +254,12 @@ def test_a_model_that_must_think_gets_a_budget_for_it(run, items, predict, inlin
     assert "tokens on thinking" in rows[3]["error"]
 
 
-def test_a_model_swapped_within_a_run_is_named(run, items):
+def test_a_model_swapped_within_a_run_is_not_mixed_in(run, items):
     with mock_server(
         lambda request: completion("A", model="old" if number(request) < 5 else "new")
     ) as server:
-        assert "'old' (5 rows), 'new' (3 rows)" in warnings_of(run, items, server)
+        warned = warnings_of(run, items, server)
+    assert "3 of 8 requests failed" in warned and "now runs 'new'" in warned
 
 
 def test_the_timeout_bounds_headers_that_arrive_slowly(predict):

@@ -12,9 +12,11 @@ from tests.models import save_tiny
 PASSAGE = (
     "The soul grows slowly through many lives until it can come forward and govern the whole nature as the"
 )
+UNSEEN = "The light that comes down from far above the thinking mind and changes it is called the"
 ROWS = [
     {"id": "seen", "context": PASSAGE, "options": ["psychic being", "vital being"], "answer": 0},
-    {"id": "new", "context": "Light from above is the", "options": ["Supermind", "Inconscient"], "answer": 0},
+    {"id": "new", "context": UNSEEN, "options": ["Supermind", "Inconscient"], "answer": 0},
+    {"id": "short", "context": "It is the", "options": ["Self", "world"], "answer": 0},
     {"id": "join", "task": "sandhi-join", "input": "ca eva", "answer": "caiva"},
     {"id": "say", "task": "translation", "input": "सत्यमेव जयते", "answer": "Truth alone wins."},
 ]
@@ -118,7 +120,7 @@ def test_other_items_are_refused_before_the_model_loads(run, home):
 
 def test_a_users_files_are_not_written_over(run, home):
     (home / "report.html").write_text("mine")
-    assert "not from `saslm evaluate`" in run(*whole("."), status=2).stderr
+    assert "is not a saslm report" in run(*whole("."), status=2).stderr
     assert "overwrite an input" in run(*whole("."), "--text", "report.html", "--restart", status=2).stderr
     assert (home / "report.html").read_text() == "mine"
 
@@ -250,3 +252,46 @@ def test_other_kinds_of_model_get_what_applies_to_them(run, home, make, writes):
     found = statuses(home / "again")
     assert (found["score.json"], found["bpc.json"], "grade.json" in found) == ("done", "skipped", writes)
     assert ("a masked model does not write" in shown) != writes
+
+
+@pytest.mark.parametrize("flags", [[], ["--restart"]])
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("report.html", "<h1", "<p>My notes</p><h1"),
+        ("review.html", "<h1", "<p>For the reviewer</p><h1"),
+        ("baseline/score.json", '"limits": [', '"limits": ["A note of mine",'),
+        ("manifest.json", "{", "# Mine\n{"),
+    ],
+)
+def test_an_edited_file_is_never_replaced(run, home, flags, file, old, new):
+    path = home / "out" / file
+    path.write_text(path.read_text().replace(old, new, 1))
+    before = contents(home / "out")
+    assert file in run(*whole("out"), *flags, status=2).stderr
+    assert contents(home / "out") == before
+
+
+@pytest.mark.parametrize("file", ["report.html", "score.json", "predictions.jsonl", "manifest.json"])
+def test_restart_keeps_a_user_s_file(run, home, file):
+    (home / "mine").mkdir()
+    (home / "mine" / file).write_text('{"mine": 1}\n')
+    assert file in run(*whole("mine"), "--restart", status=2).stderr
+    assert [(path.name, path.read_text()) for path in (home / "mine").iterdir()] == [(file, '{"mine": 1}\n')]
+
+
+def test_a_report_made_anew_in_the_folder_is_replaced(run, home):
+    before = contents(home / "out")
+    run("report", "out/score.json", "--out", "out/report.html")
+    run(*whole("out"))
+    assert contents(home / "out") == before
+
+
+def test_a_search_that_left_text_unread_gives_no_clean_scores(run, home):
+    (home / "more").mkdir()
+    (home / "more" / "first.txt").write_text("Another line of text.\n")
+    shutil.make_archive("more/held", "zip", root_dir=".", base_dir="items.jsonl")
+    run(*whole("out"), "--train-corpus", "more", "--no-written", "--restart")
+    assert statuses(home / "out")["score-clean.json"] == "skipped"
+    assert not list((home / "out").rglob("*-clean.json"))
+    assert "clean items alone" not in (home / "out" / "report.html").read_text(encoding="utf-8")

@@ -101,7 +101,8 @@ def test_a_broken_checkpoint_is_reported_and_tried_again(run, home):
 def test_a_users_report_is_not_written_over(run, home):
     Path("out").mkdir()
     Path("out/report.html").write_text("mine")
-    assert "not from `saslm sweep`" in sweep(run, status=2).stderr
+    for flags in ([], ["--restart"]):
+        assert "is not a saslm report" in sweep(run, *flags, status=2).stderr
     assert Path("out/report.html").read_text() == "mine"
 
 

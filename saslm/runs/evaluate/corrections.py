@@ -23,6 +23,16 @@ class Correction:
 
 # The first that fits a value is the one that is named.
 CORRECTIONS = (
+    *(
+        Correction(
+            release,
+            "-clean",
+            "",
+            "The clean items no longer include those that are too short to look for.",
+            is_certain=True,  # It is a part of another file, which is checked on its own.
+        )
+        for release in ("0.1", "0.2")
+    ),
     Correction(
         "0.1",
         "compare",
@@ -68,5 +78,5 @@ CORRECTIONS = (
 
 def corrections_since(release: str, file: str) -> list[Correction]:
     return [
-        own for own in CORRECTIONS if release.startswith(f"{own.release}.") and re.search(own.files, file)
+        fix for fix in CORRECTIONS if release.startswith(f"{fix.release}.") and re.search(fix.files, file)
     ]

@@ -9,7 +9,8 @@ from typing import Any, TypedDict
 
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
-from saslm.files.output import make_folder
+from saslm.files.output import changing, make_folder
+from saslm.files.private import without_home
 from saslm.files.result import Result, digest, file_digest, read_result, signature
 from saslm.files.store import locked
 from saslm.lm.model import LanguageModel, describe
@@ -29,6 +30,10 @@ LIMITS = (
 # A later run in the same folder may add these. The models and inputs are known by their hashes, not names.
 _MAY_CHANGE = ("model", "baseline", "train_corpus", "lexicon", "items", "texts", "batch_size")
 _IN_WORDS = {"model": "name", "model_hash": "hash of weights"}
+
+
+def has_manifest(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file() and (folder / MANIFEST).stat().st_size > 0
 
 
 def read_manifest(folder: AnyPath) -> Result:
@@ -52,7 +57,7 @@ def read_manifest(folder: AnyPath) -> Result:
 
 def what_differs(old: Result, new: Result, but: Collection[str] = ()) -> list[str]:
     """Each model, input, setting and version that two manifests both name, and name differently."""
-    before, now = dict(_causes(old)), dict(_causes(new))
+    before, now = without_home([dict(_causes(old)), dict(_causes(new))])
     return [
         f"{name} was {before[name]}, now {now[name]}"
         for name in before
@@ -95,7 +100,7 @@ class Folder:
 
     def __init__(self, path: Path, plan: Plan, input_hashes: Mapping[str, str], *, restart: bool) -> None:
         self.path, self.plan, self.input_hashes, self.restart = path, plan, input_hashes, restart
-        self.earlier = read_manifest(path) if (path / MANIFEST).exists() and not restart else None
+        self.earlier = read_manifest(path) if has_manifest(path) and not restart else None
         self.models: dict[str, dict[str, Any]] = {}
         self.steps: dict[str, dict[str, Any]] = {}
         self.warnings: list[str] = []
@@ -158,7 +163,7 @@ class Folder:
 
     def record(self, file: str, status: str, cause: str | None = None) -> None:
         sha256 = file_digest(self.path / file) if status == DONE else None
-        self.steps[file] = {"file": file, "status": status, "sha256": sha256, "cause": cause}
+        self.steps[file] = {"file": file, "status": status, "sha256": sha256, "cause": without_home(cause)}
         self.save()
 
     def save(self, findings: Mapping[str, Any] | None = None) -> Result:
@@ -183,9 +188,10 @@ class Folder:
             raise InputError(cause, START_AFRESH, path=self.path)
 
     def _clear(self) -> None:
-        for path in own_files(self.path):
-            if not path.name.endswith(".key.json"):  # Somebody may still be rating that sheet.
-                path.unlink()
+        with changing() as changes:
+            for path in own_files(self.path):
+                if not path.name.endswith(".key.json"):  # Somebody may still be rating that sheet.
+                    changes.remove(path)
 
 
 def own_files(folder: Path) -> list[Path]:

@@ -12,7 +12,7 @@ from saslm.contamination.contamination import contamination
 from saslm.errors import InputError
 from saslm.files.bundled import starters_of
 from saslm.files.decode import AnyPath
-from saslm.files.output import check_outputs, write_text
+from saslm.files.output import changing, write_text
 from saslm.files.result import Result
 from saslm.lm.load import check_spec
 from saslm.progress import Progress
@@ -20,8 +20,18 @@ from saslm.report.assemble import assemble
 from saslm.report.content import Report
 from saslm.report.review_sheet import make_review
 from saslm.report.write import to_html
+from saslm.runs.evaluate.contents import check_contents
 from saslm.runs.evaluate.inputs import read_inputs, rows_to_search_for
-from saslm.runs.evaluate.manifest import FAILED, SKIPPED, START_AFRESH, Folder, SkippedTask, held, own_files
+from saslm.runs.evaluate.manifest import (
+    FAILED,
+    SKIPPED,
+    START_AFRESH,
+    Folder,
+    SkippedTask,
+    has_manifest,
+    held,
+    own_files,
+)
 from saslm.runs.evaluate.plan import Plan
 from saslm.runs.evaluate.steps import BASELINE, Host, Run, grade_answers, measure
 from saslm.tasks.registry import find_task
@@ -44,9 +54,9 @@ def evaluate(plan: Plan, out: AnyPath, host: Host, *, restart: bool = False) -> 
         check_spec(spec)
     check_outside_the_texts(plan, Path(out))
     with starters_of("0.1" if plan.as_in_0_1 else None), held(Path(out)):
+        _check_folder(Path(out), plan, restart)
         inputs = read_inputs(plan, host.announce)
         folder = Folder(Path(out), plan, inputs.hashes, restart=restart)
-        _check_folder(folder)
         run = Run(plan, inputs, folder, host.stage)
         for role in plan.models:
             _load_and_measure(run, role, host)
@@ -65,10 +75,10 @@ def check_outside_the_texts(plan: Plan, out: Path) -> None:
             raise InputError(cause, "Choose a folder outside it.", path=out)
 
 
-def _check_folder(folder: Folder) -> None:
-    present = own_files(folder.path)
-    check_outputs(present, folder.plan.files)
-    if present and not (folder.earlier or folder.restart):
+def _check_folder(out: Path, plan: Plan, restart: bool) -> None:
+    check_contents(out, plan.files, restart=restart)
+    present = [path for path in own_files(out) if path.stat().st_size]
+    if present and not (restart or has_manifest(out)):
         raise InputError("this file is not from `saslm evaluate`", START_AFRESH, path=present[0])
 
 
@@ -86,31 +96,40 @@ def _load_and_measure(run: Run, role: str, host: Host) -> None:
 
 
 def _check_contamination(run: Run) -> None:
-    """Search once, then give each model's scores on the items whose questions were not found."""
+    """Search once, then give each model's scores on the items whose questions are shown to be clean."""
     rows = rows_to_search_for(run.inputs, run.answered[""].items if "" in run.answered else [])
     run.result(
         "contamination", lambda progress: contamination(rows, run.inputs.train_corpus, progress=progress)
     )
     if "contamination" not in run.results:
         return
-    asked = {
-        str(entry["id"]): entry.get("in_question", entry) for entry in run.results["contamination"].items
-    }
-    found = {name for name, question in asked.items() if question and question["contaminated"]}
+    search = run.results["contamination"]
+    questions = {str(entry["id"]): entry.get("in_question", entry) for entry in search.items}
+    clean = {name for name, question in questions.items() if question and question["clean"]}
     for name in [name for name in run.results if name.removeprefix(BASELINE) in ("score", "grade")]:
-        if any(str(entry["id"]) not in found for entry in run.results[name].items):
-            run.result(name + CLEAN, partial(_on_clean_items, run, name, found))
+        if not search.summary["complete"]:
+            _withhold_clean(run, name, "part of the corpus could not be searched")
+        elif clean.isdisjoint(str(entry["id"]) for entry in run.results[name].items):
+            _withhold_clean(run, name, "every item is contaminated, or too short to look for")
         else:
-            run.folder.record(f"{name}{CLEAN}.json", SKIPPED, "every item is contaminated")
+            run.result(name + CLEAN, partial(_on_clean_items, run, name, clean))
 
 
-def _on_clean_items(run: Run, name: str, found: set[str], progress: Progress) -> Result:
+def _withhold_clean(run: Run, name: str, cause: str) -> None:
+    """Record why there are no scores on clean items, and remove those that an earlier search gave."""
+    with changing() as changes:
+        for stale in (name, f"compare-{name.removeprefix(BASELINE)}"):
+            changes.remove(run.folder.path / f"{stale}{CLEAN}.json")
+    run.folder.record(f"{name}{CLEAN}.json", SKIPPED, cause)
+
+
+def _on_clean_items(run: Run, name: str, ids: set[str], progress: Progress) -> Result:
     whole = run.results[name]
     if whole.command == "grade":
         rows = run.answered[name.removesuffix("grade")].items
-        clean = grade_answers(run.inputs, [row for row in rows if str(row["id"]) not in found], progress)
+        clean = grade_answers(run.inputs, [row for row in rows if str(row["id"]) in ids], progress)
     else:
-        entries = {str(entry["id"]): entry for entry in whole.items if str(entry["id"]) not in found}
+        entries = {str(entry["id"]): entry for entry in whole.items if str(entry["id"]) in ids}
         items = [item for item in run.inputs.choices if str(item.id) in entries]
         clean = score_result(
             items, list(entries.values()), whole.settings | {"items_hash": items_digest(items)}
@@ -119,10 +138,10 @@ def _on_clean_items(run: Run, name: str, found: set[str], progress: Progress) ->
     return clean
 
 
-def _compare(baseline: Result, own: Result, progress: Progress) -> Result:
-    difference = compare([baseline, own])
-    if "subset" in own.settings:
-        difference.settings["subset"] = own.settings["subset"]
+def _compare(baseline: Result, result: Result, progress: Progress) -> Result:
+    difference = compare([baseline, result])
+    if "subset" in result.settings:
+        difference.settings["subset"] = result.settings["subset"]
     return difference
 
 
@@ -163,6 +182,6 @@ def _finish(run: Run) -> Evaluation:
 
 def skipped_in_words(skipped: Sequence[SkippedTask]) -> list[str]:
     return [
-        f"Not asked in writing, because {cause}: {', '.join(dict.fromkeys(each['task'] for each in own))}."
-        for cause, own in grouped(skipped, lambda each: each["cause"]).items()
+        f"Not asked in writing, because {cause}: {', '.join(dict.fromkeys(each['task'] for each in tasks))}."
+        for cause, tasks in grouped(skipped, lambda each: each["cause"]).items()
     ]

@@ -13,6 +13,7 @@ from saslm.cloze.score import score_items
 from saslm.data.download import Announce, silent
 from saslm.errors import InputError
 from saslm.files.output import make_folder
+from saslm.files.private import may_hold_home
 from saslm.files.result import Result, read_result
 from saslm.items.item import Item
 from saslm.lm.hub import first_line
@@ -48,7 +49,7 @@ def unwatched(name: str) -> AbstractContextManager[Progress]:
 
 @dataclass(frozen=True)
 class Host:
-    """What the command line lends to a run: its ways of showing work, and of loading a model."""
+    """What the command line lends to a run: functions that show its progress and load a model."""
 
     stage: Stage = unwatched
     announce: Announce = silent
@@ -83,6 +84,8 @@ class Run:
         def write(path: Path, progress: Progress) -> None:
             if not (reuse and self.folder.is_done(f"{name}.json")):
                 compute(progress).save(path)
+            elif may_hold_home(path.read_bytes()):  # An earlier release wrote it.
+                read_result(path).save(path)
             self.results[name] = read_result(path)
 
         self.attempt(f"{name}.json", write)

@@ -1,14 +1,17 @@
 """Run an evaluation again, and say which of its numbers come out the same."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from os.path import lexists
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
+from saslm.files.private import with_home
 from saslm.files.result import Result, file_digest, read_result, signature
 from saslm.files.rows import read_rows
 from saslm.lm.factory import is_factory
@@ -43,9 +46,18 @@ def plan_to_verify(folder: AnyPath, given: Mapping[str, Any], loading: Mapping[s
     plan = stored_plan(read_manifest(folder).settings, path)
 
     def located(name: str) -> str:
-        """A relative path is looked for from here, and then from where the folder lies."""
-        beside = Path(folder).resolve().parent / name
-        return str(beside) if not Path(name).exists() and beside.exists() else name
+        """A relative path is looked for from here, and then from each folder that holds the evaluation."""
+        name = with_home(name)
+        places = (Path(start, name) for start in ("", *Path(folder).resolve().parents))
+        return next((str(place) for place in places if lexists(place) and not lexists(name)), name)
+
+    def model_located(name: str) -> str:
+        code, _, function = name.rpartition(":")
+        return f"{located(code)}:{function}" if code.endswith(".py") else located(name)
+
+    def argument_located(value: str) -> str:
+        """A bare word, such as `small`, may be no path at all."""
+        return located(value) if re.search(r"[./]", value) else value
 
     def spec(role: str, stored: ModelSpec) -> ModelSpec:
         runs_code = stored.trust_remote_code or (is_factory(stored.checkpoint) and not given[role])
@@ -53,13 +65,15 @@ def plan_to_verify(folder: AnyPath, given: Mapping[str, Any], loading: Mapping[s
             cause = f"to load {stored.checkpoint} runs code that this file names"
             raise InputError(cause, "Read that code, then add --trust-remote-code.", path=path)
         tokenizer = given[f"{role}_tokenizer"] or (stored.tokenizer and located(stored.tokenizer))
-        own = (
+        flags = (
             loading
             if role == "model"
             else {k: v for k, v in loading.items() if k in ("device", "device_map", "dtype")}
         )
+        arguments = {key: argument_located(value) for key, value in stored.model_args.items()}
+        checkpoint = given[role] or model_located(stored.checkpoint)
         return replace(
-            stored, checkpoint=given[role] or located(stored.checkpoint), tokenizer=tokenizer, **own
+            stored, checkpoint=checkpoint, tokenizer=tokenizer, **{"model_args": arguments, **flags}
         )
 
     paths: dict[str, Any] = {
@@ -132,7 +146,7 @@ def _check(
             {"place": place, "stored": a, "now": b} for place, (a, b) in pairs.items() if not _agree(a, b)
         ]
         known = corrections_since(release, file)
-        causes = [next((own for own in known if own.explains(each["place"])), None) for each in unequal]
+        causes = [next((fix for fix in known if fix.explains(each["place"])), None) for each in unequal]
         left = [each for each, cause in zip(unequal, causes, strict=True) if not (cause and cause.is_certain)]
         entry |= {
             "values": len(pairs),

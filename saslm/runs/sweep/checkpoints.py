@@ -10,6 +10,7 @@ from os.path import commonpath
 from pathlib import Path
 
 from saslm.errors import InputError
+from saslm.files.private import without_home
 from saslm.files.result import digest, read_json
 from saslm.lm.factory import is_factory
 from saslm.lm.hub import check_source, first_line
@@ -193,7 +194,7 @@ def _stamp(spec: ModelSpec) -> str:
 
 
 def _short(names: Sequence[str]) -> dict[str, str]:
-    """Paths without the folders that they all share. Other names stay as they are."""
+    """Paths without the folders that they all share, and without the home folder. Other names stay."""
     paths = [Path(name) for name in names if Path(name).is_absolute()]
     shared = commonpath([path.parent for path in paths]) if paths else ""
     if paths and (top := next((path for path in paths if path.parent == Path(shared)), None)):
@@ -201,4 +202,10 @@ def _short(names: Sequence[str]) -> dict[str, str]:
         shared = str(top) if all(path.is_relative_to(top) for path in paths) else shared
     short = {str(path): path.relative_to(shared).as_posix().strip(".") or path.name for path in paths}
     counts = Counter(short.values())
-    return {name: short[name] if name in short and counts[short[name]] == 1 else name for name in names}
+    shown = {name: short[name] if name in short and counts[short[name]] == 1 else name for name in names}
+    return {name: _fewer_parts(shown[name], without_home(name)) for name in names}
+
+
+def _fewer_parts(ending: str, from_home: str) -> str:
+    """A path's ending, unless that reaches up to the home folder's own name."""
+    return from_home if len(Path(from_home).parts) <= len(Path(ending).parts) else ending

@@ -13,13 +13,16 @@ from saslm.compare.ranking import scores_of
 from saslm.compare.standings import standings
 from saslm.compare.sweep import CheckpointRecord, Entry, entries_of, summarise
 from saslm.errors import InputError
-from saslm.files.output import check_outputs, write_text
-from saslm.files.result import Result, digest, file_digest, read_result, signature
+from saslm.files.guard import check_outputs
+from saslm.files.output import changing, write_text
+from saslm.files.result import RESULT, Result, digest, file_digest, read_result, signature
 from saslm.lm.hub import first_line
 from saslm.lm.shards import alone, from_first_rank, is_first_rank, map_sharded
 from saslm.report.assemble import assemble
 from saslm.report.names import renamed
+from saslm.report.seal import REPORT_FILE
 from saslm.report.write import to_html
+from saslm.runs.evaluate.contents import check_contents
 from saslm.runs.evaluate.inputs import Inputs, read_inputs
 from saslm.runs.evaluate.manifest import DONE, FAILED, MANIFEST, Folder, held, read_manifest
 from saslm.runs.evaluate.plan import Plan
@@ -52,7 +55,10 @@ def sweep(
 
         def unscored() -> list[int]:
             stamps = [_stamp(checkpoint, plan, inputs) for checkpoint in checkpoints]
-            return [at for at, stamp in enumerate(stamps) if restart or not _is_scored(folders[at], stamp)]
+            places = [at for at, stamp in enumerate(stamps) if restart or not _is_scored(folders[at], stamp)]
+            for at in places:  # The results of other weights or settings are replaced with no --restart.
+                check_contents(folders[at], plan.files, restart=True)
+            return places
 
         def score(share: Sequence[int]) -> list[str | None]:
             with alone():
@@ -71,15 +77,13 @@ def sweep(
 
 def _claim(stack: ExitStack, out: Path, plan: Plan, checkpoints: Sequence[Checkpoint], restart: bool) -> None:
     stack.enter_context(held(out))
-    check_outputs(
-        [out / SWEEP, out / REPORT], [*plan.files, *(f for each in checkpoints for f in each.spec.files())]
-    )
+    inputs = [*plan.files, *(file for each in checkpoints for file in each.spec.files())]
+    check_outputs([(out / SWEEP, RESULT), (out / REPORT, REPORT_FILE)], inputs)
     if (out / MANIFEST).exists():
         raise InputError("this folder holds an evaluation", "Give the sweep a folder of its own.", path=out)
-    is_ours = (out / SWEEP).exists() and not restart and read_result(out / SWEEP).command == "sweep"
-    if not (is_ours or restart) and (
-        present := [out / name for name in (SWEEP, REPORT) if (out / name).exists()]
-    ):
+    present = [path for path in (out / SWEEP, out / REPORT) if path.exists() and path.stat().st_size]
+    is_ours = out / SWEEP in present and read_result(out / SWEEP).command == "sweep"
+    if present and not (is_ours or restart):
         remedy = "Choose another --out, or pass --restart to replace it."
         raise InputError("this file is not from `saslm sweep`", remedy, path=present[0])
 
@@ -195,9 +199,10 @@ def _gather(records: Sequence[CheckpointRecord], plan: Plan, inputs: Inputs, out
     result = Result(
         "sweep", signed, settings, dict(summary), [dict(entry) for entry in entries], list(limits)
     )
-    result.save(out / SWEEP)
     report = assemble([result, *best.values(), *between], skipped=skipped_in_words(skipped))
-    write_text(out / REPORT, to_html(report))
+    with changing() as changes:
+        changes.text(out / SWEEP, result.to_json())
+        changes.text(out / REPORT, to_html(report))
     return result
 
 

@@ -1,0 +1,155 @@
+"""Every command, given full paths under a home folder, writes files that do not name that folder."""
+
+import shlex
+import shutil
+from contextlib import chdir
+from pathlib import Path
+
+import pytest
+
+from saslm.files.private import with_home, without_home
+from saslm.files.result import file_digest, read_result
+from tests.golden.cases import HERE
+from tests.models import save_tiny
+from tests.review.sheets import GOOD, fill, saved
+from tests.servers import completion, mock_server
+
+USER = "meera (r+d)"
+LOADER = """
+def load(path):
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+    return AutoModelForCausalLM.from_pretrained(path), AutoTokenizer.from_pretrained(path)
+"""
+MODEL = "--checkpoint {H}/run/checkpoint-1"
+BY_FUNCTION = "--checkpoint {H}/loader.py:load --model-arg path={H}/run/checkpoint-2"
+PLAN = "--items {H}/choices.jsonl --items {H}/good.jsonl --text {H}/verses.txt --limit 2"
+BESIDE = "--baseline {R}/run/checkpoint-2 --train-corpus {H}/corpus"
+EVALUATE = f"evaluate {MODEL} {PLAN} {BESIDE} --out {{H}}/results"
+PREDICT = f"predict {MODEL} --items {{H}}/good.jsonl --limit 2 --max-new-tokens 2 --out {{H}}/p.jsonl"
+SWEEP = f"sweep {{H}}/run {{O}}/other {PLAN} --out {{H}}/swept"
+# {H} is the home folder as HOME spells it, {R} is where that link leads, and {O} lies outside it.
+WITH_A_RESULT = [
+    f"score {MODEL} --items {{H}}/choices.jsonl --train-corpus {{H}}/corpus",
+    f"score {BY_FUNCTION} --items {{R}}/choices.jsonl",
+    "score --checkpoint {H}/run/checkpoint-1 --items data:sanskrit-grammar --limit 2",
+    f"bpc {{H}}/corpus {MODEL} --checkpoint {{R}}/run/checkpoint-2",
+    "bpc {H}/long.txt --tokenizer {H}/run/checkpoint-1 --tokenizer codepoint --steps 1 --save {H}/twins",
+    PREDICT,
+    "predict --endpoint {S} --model {H}/served --items {H}/good.jsonl --limit 2 --out {H}/served.jsonl",
+    "grade {H}/p.jsonl --train-corpus {H}/corpus --lexicon {H}/verses.txt",
+    "grade {H}/served.jsonl",
+    "compare {H}/0.json {R}/1.json",
+    "contamination --items {H}/good.jsonl {H}/corpus {R}/good.jsonl --workers 1",
+    "review make {H}/p.jsonl {H}/good.jsonl {H}/corpus/../poor.jsonl --out {H}/sheet.csv",
+    "review collect {H}/ratings.csv --out {H}/settled.jsonl",
+    "judge {H}/p.jsonl --endpoint {S} --model {H}/served --cases 8 --out {H}/judged.jsonl",
+    "scan-metre --file {H}/verses.txt",
+    "sandhi split caiva --lexicon {H}/verses.txt",
+]
+OTHERS = [
+    "build completion {H}/corpus --out {H}/built.jsonl",
+    "export --items {H}/choices.jsonl --out {H}/task",
+    EVALUATE,
+    f"evaluate {BY_FUNCTION} {PLAN} --no-written --out {{R}}/by-function",
+    SWEEP,
+    "evaluate --verify {H}/results --json {H}/verified.json",
+]
+
+
+@pytest.fixture(scope="module")
+def saslm(run, tmp_path_factory):
+    """Runs a command with HOME set to a link, from a folder outside it."""
+    outside = tmp_path_factory.mktemp("outside")
+    real, link = outside / "disk" / USER, outside / f"{USER}-link"
+    shutil.copytree(HERE / "inputs", real)
+    link.symlink_to(real)
+    for step in (1, 2):
+        save_tiny(real / f"run/checkpoint-{step}", seed=step)
+    save_tiny(outside / "other", seed=3)
+    (real / "run/checkpoint-3").mkdir()  # Half-written, so that a failure's cause is stored.
+    (real / "loader.py").write_text(LOADER)
+    (real / "corpus").mkdir()
+    shutil.copy(real / "verses.txt", real / "corpus")
+    (real / "long.txt").write_text("".join(f"The river rose {n * n} times.\n\n" for n in range(900)))
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        chdir(tmp_path_factory.mktemp("elsewhere")),
+        mock_server(lambda request: completion("A", model=f"{real}/served")) as server,
+    ):
+        patch.setenv("HOME", str(link))
+        patch.setenv("SASLM_CACHE", str(link / ".cache"))
+        patch.setattr("sys.dont_write_bytecode", True)
+
+        def invoke(command, status=0):
+            words = (word.format(H=link, R=real, O=outside, S=server.url) for word in shlex.split(command))
+            return run(*words, status=status)
+
+        yield invoke
+
+
+def test_no_file_names_the_home_folder(saslm):
+    home = Path.home()
+    for number, command in enumerate(WITH_A_RESULT):
+        if command.startswith("review collect"):
+            fill(home / "sheet.csv", home / "ratings.csv", lambda row: GOOD)
+        saslm(f"{command} --json {{H}}/{number}.json")
+        for page in ("html", "md"):
+            saslm(f"report {{H}}/{number}.json --out {{H}}/{number}.{page}")
+    for command in OTHERS:
+        saslm(command)
+    files = [path for path in home.rglob("*") if path.is_file()]
+    assert len(files) > 100
+    named = [path.relative_to(home) for path in files if b"meera" in path.read_bytes()]
+    assert not named + [path for path in files if "meera" in str(path.relative_to(home))]
+
+
+def test_runs_are_verified_and_resumed_with_no_flags(saslm):
+    for command in (EVALUATE, OTHERS[3], SWEEP, PREDICT):
+        saslm(command)
+    saslm("evaluate --verify {H}/results")
+    saslm("evaluate --verify {H}/by-function --trust-remote-code")
+    assert "Already scored: 3 of 4" in saslm(SWEEP).stderr
+
+
+def test_runs_that_hold_full_paths_are_resumed_and_lose_them(saslm):
+    evaluate, predict = EVALUATE.replace("/results", "/old"), PREDICT.replace("/p.jsonl", "/old.jsonl")
+    folder, rows = Path.home() / "old", Path.home() / "old.jsonl"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOME", "/")
+        saslm(evaluate)
+        saslm(predict)
+    assert "meera" in (folder / "score.json").read_text() and "meera" in rows.read_text()
+    saslm("evaluate --verify {H}/old")
+    saslm("report {H}/old/score.json {H}/old/grade.json --out {H}/old.html")
+    saslm(evaluate)
+    saslm(predict)
+    files = [rows, folder.with_suffix(".html"), *filter(Path.is_file, folder.rglob("*"))]
+    assert not [path.name for path in files if "meera" in path.read_text() and ".s" not in path.name]
+    assert all(
+        file_digest(folder / step["file"]) == step["sha256"]
+        for step in read_result(folder / "manifest.json").items
+    )
+
+
+def test_a_model_s_own_text_is_left_as_it_is(saslm, tmp_path):
+    text = f"See {Path.home()}/notes"
+    row = {"task": "translation", "input": text, "answer": text, "prediction": text}
+    saslm(f"grade {saved(tmp_path / 'p.jsonl', [row])} --json {tmp_path / 'r.json'}")
+    [entry] = read_result(tmp_path / "r.json").items
+    assert [entry[name] for name in ("input", "answer", "prediction")] == [text] * 3
+
+
+@pytest.mark.parametrize(
+    ("text", "stored"),
+    [
+        ("/users/ann/m", "~/m"),
+        ("m.py:load a=/users/ann/x,/users/ann/y", "m.py:load a=~/x,~/y"),
+        (
+            "/users/anna/m /users/ann.old/m /mnt/users/ann/m",
+            "/users/anna/m /users/ann.old/m /mnt/users/ann/m",
+        ),
+    ],
+)
+def test_only_the_whole_folder_is_replaced(monkeypatch, text, stored):
+    monkeypatch.setenv("HOME", "/users/ann/")
+    assert (without_home(text), with_home(stored)) == (stored, text)
