@@ -138,5 +138,7 @@ class Schemes:
             return self._of_ascii
         self._of_ascii = detect_scheme(plain)
         # IAST ignores case, and so is no rival for a word that was given a capital.
-        self.rivals = [rival for rival in rival_schemes(plain) if rival != "iast" or plain.islower()]
+        self.rivals = [
+            rival for rival in rival_schemes(plain, only_close=True) if rival != "iast" or plain.islower()
+        ]
         return self._of_ascii

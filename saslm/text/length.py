@@ -23,8 +23,11 @@ _LONG_AS_SHORT = re.compile(
 )
 
 _URDU_SIGN = re.compile(r"[\u0300-\u036f]|;[a-z]|\(\(|\)\)")
+_URDU_CAREFUL = re.compile(r"aa\b|-e\b")
 _URDU_SHORT_END = re.compile(r"\b(?!(?:na|ki|ba)\b)[a-z]*[b-df-hj-np-tv-z][aiu]\b(?!-)|ee|oo")
-_URDU_LONG_AS_SHORT = re.compile(r"\b(?:kya|ka|th[ai]|b?hi|hu[ai]|koi|nahin?|(?:mer|ter|rah|apn)[ai]|gaya)\b")
+_URDU_LONG_AS_SHORT = re.compile(
+    r"(?<![\w.'-])(?:kya|ka|th[ai]|b?hi|hu[ai]|koi|nahin?|(?:mer|ter|rah|apn)[ai]|gaya)\b(?![.'-]\w)"
+)
 
 
 def is_popular_spelling(text: str) -> bool:
@@ -49,14 +52,16 @@ def has_lost_macron(slp1: str) -> bool:
     return _LONG_AS_SHORT.search(slp1) is not None
 
 
-def is_everyday_urdu(text: str) -> bool:
-    """Whether Roman Urdu is spelt as in `tujhe hua kya hai`, where a, i and u may each be long or short."""
+def is_everyday_urdu(text: str, *, scans: bool) -> bool:
+    """Whether Roman Urdu is spelt as in `tujhe hua kya hai`, where a, i and u may each be long or short.
+
+    Such spelling has aa here and there, but hardly ever ii or uu. With aa alone, only a fit is believed.
+    """
     if _URDU_SIGN.search(normalize("NFD", text)):
         return False
-    text = text.lower()
-    if _URDU_LONG_AS_SHORT.search(text):
+    if _URDU_LONG_AS_SHORT.search(text := text.lower()):
         return True
-    # Everyday spelling has aa too, here and there, but hardly ever ii or uu.
-    return (
-        "ii" not in text and "uu" not in text and text.count("aa") <= 2 * len(_URDU_SHORT_END.findall(text))
-    )
+    if "ii" in text or "uu" in text:
+        return False
+    is_marked = _URDU_CAREFUL.search(text) and text.count("aa") > 2 * len(_URDU_SHORT_END.findall(text))
+    return not (scans and is_marked)

@@ -19,9 +19,9 @@ SCHEMES: tuple[str, ...] = (*SCRIPTS, *DIACRITIC_SCHEMES, *ASCII_SCHEMES)
 _OTHER_NAMES = {"iso": "iso15919", "harvardkyoto": "hk", "odia": "oriya", "deva": "devanagari", "slp": "slp1"}
 
 _SAMPLE_CHARS = 6000
-# A head start for the commoner schemes, and the lead below which a rival reading is worth a mention.
+# A head start for the commoner schemes, and the leads below which a reading has a rival, and a close one.
 _RARITY_NATS = {"iast": 0.0, "hk": 0.1, "slp1": 0.3, "itrans": 0.5, "velthuis": 1.5, "wx": 2.5}
-_CLOSE_NATS = 4.0
+_CLOSE_NATS, _UNSETTLED_NATS = 4.0, 2.0
 
 _BLOCKS = {script: f"{chr(first)}-{chr(last)}" for script, (first, last) in SCRIPTS.items()}
 _INDIC = "".join(_BLOCKS.values())
@@ -80,12 +80,13 @@ def detect_scheme(text: str) -> str:
     return _ascii_readings(sample)[0][1]
 
 
-def rival_schemes(text: str) -> list[str]:
+def rival_schemes(text: str, *, only_close: bool = False) -> list[str]:
     """Other schemes that fit an ASCII text nearly as well as the detected one, and read it differently."""
     if not text.isascii():
         return []
     (least, _, reading), *others = _ascii_readings(_sample(text))
-    return [scheme for nats, scheme, other in others if nats - least < _CLOSE_NATS and other != reading]
+    lead = _UNSETTLED_NATS if only_close else _CLOSE_NATS
+    return [scheme for nats, scheme, other in others if nats - least < lead and other != reading]
 
 
 def spelling_note(text: str, scheme: str) -> str | None:

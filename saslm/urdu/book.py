@@ -108,9 +108,12 @@ def _scanned(verse: Verse, bahr: Bahr | None, any_script: bool) -> Entry:
                 "this verse is not in Urdu script, as the others are",
                 "If it is Urdu, pass --language urdu; if it is Sanskrit, put it in another file.",
             )
-        if script_of(verse.text) == "roman" and is_everyday_urdu(verse.text):
+        scan = scanner().scan(verse.text, bahr)
+        if scan.script == "roman" and is_everyday_urdu(
+            verse.text, scans=any(line.valid for line in scan.lines)
+        ):
             return _without_verdict(verse) | {"script": "roman", "reason": UNMARKED}
-        return _entry(verse, scanner().scan(verse.text, bahr), is_given=bahr is not None)
+        return _entry(verse, scan, is_given=bahr is not None)
     except InputError as error:
         return _without_verdict(verse) | {"error": str(error)}
 

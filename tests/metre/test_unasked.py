@@ -87,3 +87,10 @@ def test_everyday_roman_urdu_gets_no_verdict(run):
     result = scan(run, "akhir is dard ki dawa kya hai", "--language", "urdu")
     assert (result["items"][0]["reason"], result["summary"]["n"]) == ("unmarked length", 0)
     assert result["summary"]["unmarked_length"] == 1
+
+
+def test_no_item_is_built_from_such_a_verse(run, tmp_path):
+    verse = "vane vasati dharmajno nityam vrajati parvatam\njale charati matsyo yam sukham pibati nirjharam"
+    (tmp_path / "book.txt").write_text(verse, encoding="utf-8")
+    refused = run("build", "completion", tmp_path / "book.txt", "--out", tmp_path / "items.jsonl", status=2)
+    assert "does not mark the vowels' lengths" in refused.output

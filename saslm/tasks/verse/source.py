@@ -27,7 +27,7 @@ from saslm.tasks.task import BuildRequest
 from saslm.tasks.treebanks import sentences_in
 from saslm.text.apparatus import strip_tags
 from saslm.text.sanskrit import slp1_key
-from saslm.text.schemes import detect_scheme, from_slp1, resolve_scheme, to_slp1
+from saslm.text.schemes import detect_scheme, from_slp1, hides_length, resolve_scheme, to_slp1
 from saslm.text.tables import DIACRITIC_SCHEMES, VOWELS
 
 INPUT_HELP = (
@@ -154,7 +154,15 @@ def _all_verses(
             name = name if seen[name] == 1 else f"{name}~{seen[name]}"
             stated = verse.fields.get("document")
             document = str(stated) if not is_blank(stated) else file if len(files) > 1 else name
-            yield name, document, str(verse.fields.get("work") or file), verse, common
+            # A scheme that is passed on is believed, so a guess is not where the spelling hides length.
+            is_doubtful = not (scheme or book.scheme) and hides_length(verse.text)
+            yield (
+                name,
+                document,
+                str(verse.fields.get("work") or file),
+                verse,
+                None if is_doubtful else common,
+            )
 
 
 def _treebank_verses(text: str, path: Path, name: str) -> Iterator[Verse]:
