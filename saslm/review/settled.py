@@ -13,6 +13,8 @@ from saslm.files.private import entry_without_home
 from saslm.files.result import Result
 from saslm.review.collect import collect_reviews, settled_rows
 
+Row = Mapping[str, Any]
+
 
 def save_settled(
     out: AnyPath, collected: Result, ratings: Sequence[str], key: str | None, predictions: str | None
@@ -22,12 +24,11 @@ def save_settled(
 
     def recognises(path: Path) -> bool:
         earlier = [entry_without_home(row) for row in written_rows(path)]
-        found, sheet = (list(map(_unrated, each)) for each in (earlier, settled_rows(collected)))
-        # With --predictions, the sheet's rows were written among others. Bare predictions have no rating.
-        had_more = any("rating" in row for row in earlier) and not set(sheet).isdisjoint(found)
-        if not had_more and found not in (sheet, list(map(_unrated, rows))):
+        sheet = settled_rows(collected)
+        is_same = list(map(_unrated, earlier)) in (list(map(_unrated, each)) for each in (sheet, rows))
+        if not is_same and not _has_some_of(sheet, earlier):
             return False
-        settled = list(rows)
+        settled = [*rows, *sheet]
         for file in ratings:
             with suppress(InputError):  # One reviewer's file may be blank.
                 settled += settled_rows(collect_reviews([file], key=key))
@@ -39,9 +40,15 @@ def save_settled(
     write_jsonl(out, rows)
 
 
-def _unrated(row: Mapping[str, Any]) -> str:
-    return to_json({name: value for name, value in row.items() if name != "rating"})
+def _has_some_of(sheet: Sequence[Row], earlier: Sequence[Row]) -> bool:
+    """With --predictions, rows of the sheet were written among others. Bare predictions have no rating."""
+    rated = [_unrated(row) for row in earlier if "rating" in row]
+    return bool(rated) and all(any(row.items() <= each.items() for each in sheet) for row in rated)
 
 
-def _rated(row: Mapping[str, Any]) -> str:
+def _unrated(row: Row) -> Row:
+    return {name: value for name, value in row.items() if name != "rating"}
+
+
+def _rated(row: Row) -> str:
     return to_json([row.get(name) for name in ("id", "task", "prediction", "rating")])
