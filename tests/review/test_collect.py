@@ -157,7 +157,11 @@ def test_settled_translations_go_back_to_grade(run, sheet, tmp_path):
     assert (graded["n"], graded["correct"], graded["apart"]) == (9, 2, 1)
     assert result["summary"]["models"]["poor"]["translation"]["accuracy"] == graded["accuracy"]
     collected(run, ratings, "--out", out)
-    assert json.loads(run("grade", out, "--json", "-").stdout)["summary"]["tasks"]["translation"]["n"] == 19
+    models = json.loads(run("grade", out, "--json", "-").stdout)["summary"]["models"]
+    assert {name: each["tasks"]["translation"]["n"] for name, each in models.items()} == {
+        "good": 10,
+        "poor": 9,
+    }
 
 
 @pytest.mark.parametrize(
