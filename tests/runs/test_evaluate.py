@@ -295,3 +295,9 @@ def test_a_search_that_left_text_unread_gives_no_clean_scores(run, home):
     assert statuses(home / "out")["score-clean.json"] == "skipped"
     assert not list((home / "out").rglob("*-clean.json"))
     assert "clean items alone" not in (home / "out" / "report.html").read_text(encoding="utf-8")
+
+
+def test_relative_paths_are_found_from_any_folder_above_the_evaluation(run, home, tmp_path, monkeypatch):
+    run("evaluate", "--checkpoint", "model", *OWN, "--no-written", "--out", "runs/first/out")
+    monkeypatch.chdir(tmp_path)
+    assert "identical" in run("evaluate", "--verify", home / "runs/first/out").stdout

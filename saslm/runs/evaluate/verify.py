@@ -48,7 +48,7 @@ def plan_to_verify(folder: AnyPath, given: Mapping[str, Any], loading: Mapping[s
     def located(name: str) -> str:
         """A relative path is looked for from here, and then from each folder that holds the evaluation."""
         name = with_home(name)
-        places = (Path(start, name) for start in ("", *Path(folder).resolve().parents))
+        places = (Path(start, name) for start in Path(folder).resolve().parents)
         return next((str(place) for place in places if lexists(place) and not lexists(name)), name)
 
     def model_located(name: str) -> str:
