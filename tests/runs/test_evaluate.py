@@ -71,7 +71,7 @@ def test_the_manifest_accounts_for_every_file(home):
 
 
 def test_the_scores_are_those_of_the_single_commands(run, home):
-    (home / "cloze.jsonl").write_text("".join(json.dumps(row) + "\n" for row in ROWS[:2]))
+    (home / "cloze.jsonl").write_text("".join(json.dumps(row) + "\n" for row in ROWS[:3]))
     for name, command in [
         ("score", ["score", "--checkpoint", "model", "--items", "cloze.jsonl", *CORPUS]),
         ("bpc", ["bpc", "text.txt", "--checkpoint", "model", *CORPUS]),
@@ -246,7 +246,7 @@ def test_with_no_flags_the_grammar_set_runs_and_english_prompts_are_skipped(run,
 def test_other_kinds_of_model_get_what_applies_to_them(run, home, make, writes):
     for part in make():
         part.save_pretrained(home / "other")
-    rows = [{"context": "the", "options": ["mind", "veda"], "answer": 0}, ROWS[2]]
+    rows = [{"context": "the", "options": ["mind", "veda"], "answer": 0}, ROWS[3]]
     (home / "items.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     shown = run("evaluate", "--checkpoint", "other", *OWN, "--out", "again").stdout
     found = statuses(home / "again")
