@@ -63,7 +63,7 @@ def score_checkpoints(folder):
     for name, model in models.items():
         for headline in saslm.score(model).summary["headlines"]:
             if headline["family"] is None:
-                accuracy = percent(headline["accuracy"]["value"])
+                accuracy = percent(headline["estimate"]["value"])
                 print(f"  {name:10}{headline['task']:6}{accuracy} {headline['verdict']}")
 
 

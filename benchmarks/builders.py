@@ -6,9 +6,9 @@ Targets: at least 200 cloze items with both guessers at 33% or less; GPT-2 under
 from common import DATA, timed
 
 from saslm.cloze.items import read_choice_items
-from saslm.cloze.score import score_items
 from saslm.lm.load import load_model
 from saslm.lm.spec import ModelSpec
+from saslm.scoring.score import score_items
 from saslm.stats.wording import percent, percent_range
 from saslm.tasks.build import build_items
 

@@ -49,7 +49,7 @@ for name in arguments.models or ["saslm.baselines:copy", "saslm.baselines:ngram"
     model = saslm.load_model(name, model_args=model_args, add_start_token=Path(name) in run)
     result = saslm.score(model, rows)
     headlines, entries[name] = result.summary["headlines"], result.items
-    columns[Path(name).name] = {headline["family"] or "all": headline["accuracy"] for headline in headlines}
+    columns[Path(name).name] = {headline["family"] or "all": headline["estimate"] for headline in headlines}
 
 print(rows[0]["set"], len(rows), "items")
 print("| Phenomenon |", " | ".join(columns), "| 95% interval of the last |")

@@ -5,10 +5,12 @@ import time
 
 import numpy as np
 
+from saslm.cloze.pair_score import PAIR_SCORE
 from saslm.cloze.pairs import Passage, find_pairs
-from saslm.compare.differences import ItemValues, PairScores, difference
-from saslm.compare.item_scores import ACCURACY, PAIR_SCORE
-from saslm.stats.paired import ALPHA, welch
+from saslm.compare.differences import Measured, difference
+from saslm.scoring.measures import ACCURACY
+from saslm.stats.paired import ALPHA
+from saslm.stats.samples import shares
 
 # Items, documents, families and terms in a family.
 DESIGNS = [(60, 60, 1, 4), (100, 5, 2, 4), (200, 10, 5, 5), (400, 30, 5, 5), (900, 200, 5, 5)]
@@ -18,30 +20,30 @@ DOCUMENT_SPREADS = (0.0, 0.7)
 
 def draw_items(random, count, documents, families, terms):
     """Documents differ in size and in their favourite terms, and some terms are far commoner than others."""
-    homes = random.choice(documents, count, p=random.dirichlet([2.0] * documents))
+    sources = random.choice(documents, count, p=random.dirichlet([2.0] * documents))
     tastes = random.dirichlet(6 / np.arange(1, terms + 1), documents)
-    answers = (tastes[homes].cumsum(axis=1) < random.random((count, 1))).sum(axis=1)
+    answers = (tastes[sources].cumsum(axis=1) < random.random((count, 1))).sum(axis=1)
     passages = []
-    for home, answer in zip(homes, answers, strict=True):
+    for source, answer in zip(sources, answers, strict=True):
         others = [str(term) for term in random.permutation(terms) if term != answer][:3]
         passages.append(
-            Passage("cloze", str(random.integers(families)), f"d{home}", [str(answer), *others], 0)
+            Passage("cloze", str(random.integers(families)), f"d{source}", [str(answer), *others], 0)
         )
-    return passages, homes
+    return passages, sources
 
 
 def item_sets(random, design, runs):
     """Each set of items serves ten runs."""
     for run in range(runs):
         if run % 10 == 0:
-            passages, homes = draw_items(random, *design)
+            passages, sources = draw_items(random, *design)
             pairs = find_pairs(passages)
-        yield pairs, homes
+        yield pairs, sources
 
 
-def draw_scores(random, homes, skill, spread):
-    scores = random.normal(size=(len(homes), 4))
-    scores[:, 0] += random.normal(skill, spread, homes.max() + 1)[homes]
+def draw_scores(random, sources, skill, spread):
+    scores = random.normal(size=(len(sources), 4))
+    scores[:, 0] += random.normal(skill, spread, sources.max() + 1)[sources]
     return scores.tolist()
 
 
@@ -50,11 +52,11 @@ def pair_score(random, design, skill, spread, runs):
     from scipy.special import ndtr
 
     truth, covered, alarms = ndtr(2 * skill / np.sqrt(4 + 2 * spread**2)), 0, 0
-    for pairs, homes in item_sets(random, design, runs):
-        first, second = (pairs.score(draw_scores(random, homes, skill, spread)) for _ in range(2))
-        estimate = pairs.contrasts.estimate(first)
+    for pairs, sources in item_sets(random, design, runs):
+        first, second = (pairs.sample(draw_scores(random, sources, skill, spread)) for _ in range(2))
+        estimate = first.estimate()
         covered += estimate.low <= truth <= estimate.high
-        alarms += pairs.contrasts.difference(first, second).p < ALPHA
+        alarms += second.minus(first).p < ALPHA
     return 100 * covered / runs, 100 * alarms / runs
 
 
@@ -62,20 +64,20 @@ def recipes(random, seeds, seed_spread, recipe_spread, runs, by_pairs):
     """Equal recipes, each of which suits some documents. Gives the false alarms of both ways of testing."""
     added = larger = 0
     sides = range(seeds), range(seeds, 2 * seeds)
-    for pairs, homes in item_sets(random, (200, 40, 2, 4), runs):
+    for pairs, sources in item_sets(random, (200, 40, 2, 4), runs):
         models = []
         for _ in sides:
-            shared = np.array(draw_scores(random, homes, 0.8, recipe_spread))
+            shared = np.array(draw_scores(random, sources, 0.8, recipe_spread))
             for _ in range(seeds):
                 models.append(shared + 0.3 * random.normal(size=shared.shape))
                 models[-1][:, 0] += random.normal(0, seed_spread)
         if by_pairs:
-            measured = PairScores(PAIR_SCORE, pairs.contrasts, [pairs.score(own.tolist()) for own in models])
+            measured = Measured(PAIR_SCORE, [], [pairs.sample(own.tolist()) for own in models])
         else:
             right = [(own.argmax(axis=1) == 0).astype(float).tolist() for own in models]
-            measured = ItemValues(ACCURACY, [], homes.tolist(), [1.0] * len(homes), right)
+            measured = Measured(ACCURACY, [], [shares(credits, sources.tolist()) for credits in right])
         added += difference(measured, *sides).p < ALPHA
-        of_seeds = welch(*([measured.value(run) for run in side] for side in sides))
+        of_seeds = measured.over_seeds(*sides)
         larger += max(of_seeds.p, measured.over_items(*sides).p) < ALPHA
     return 100 * added / runs, 100 * larger / runs
 
@@ -103,10 +105,10 @@ def main():
                 flush=True,
             )
     for count in (10_000, 100_000):
-        passages, homes = draw_items(random, count, count // 10, 5, 5)
-        scores, start = draw_scores(random, homes, 1, 0), time.process_time()
+        passages, sources = draw_items(random, count, count // 10, 5, 5)
+        scores, start = draw_scores(random, sources, 1, 0), time.process_time()
         pairs = find_pairs(passages)
-        pairs.contrasts.estimate(pairs.score(scores))
+        pairs.sample(scores).estimate()
         print(f"{count:,} items: {time.process_time() - start:.2f} CPU seconds")
 
 

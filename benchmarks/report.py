@@ -11,9 +11,9 @@ from common import DATA, read_jsonl, timed
 from playwright.sync_api import sync_playwright
 
 from saslm.cloze.items import read_choice_items
-from saslm.cloze.score import score_items
 from saslm.lm.load import load_model
 from saslm.lm.spec import ModelSpec
+from saslm.scoring.score import score_items
 from saslm.tasks.grade import grade
 
 ITEMS = 50_000

@@ -10,9 +10,9 @@ from pathlib import Path
 from common import DATA, read_jsonl, timed
 
 from saslm.cloze.items import read_choice_items
-from saslm.cloze.score import score_items
 from saslm.lm.load import load_model
 from saslm.lm.spec import ModelSpec
+from saslm.scoring.score import score_items
 
 GPT2 = "openai-community/gpt2"
 REFERENCES = {

@@ -21,14 +21,14 @@ from training import dcs_corpus, dcs_runs
 
 import saslm
 from saslm.baselines.corpus import fit_ngram
-from saslm.cloze.baselines import Cheats
 from saslm.cloze.items import read_choice_items
-from saslm.cloze.score import score_items
 from saslm.data.resolve import resolve
 from saslm.files.bundled import starter_path
 from saslm.files.cache import cache_folder
 from saslm.files.output import write_json, write_jsonl
 from saslm.files.result import digest
+from saslm.scoring.cheats import Cheats
+from saslm.scoring.score import score_items
 from saslm.stats.paired import ALPHA, paired_proportions
 from saslm.tasks.registry import scoring_of
 
@@ -78,14 +78,21 @@ def scored(checkpoint, rows, scheme="devanagari"):
     """Each item's credit under each rule, its document, and the verdict that `saslm score` gives."""
     checkpoint, scoring = str(checkpoint), scoring_of(rows[0]["task"])
     asked = [[row.get(key) for key in ("context", "delimiter", "options", "document")] for row in rows]
-    path = FOLDER / "results" / f"{digest([checkpoint, scheme, asked, scoring.rule, scoring.pairs], 16)}.json"
+    path = (
+        FOLDER
+        / "results"
+        / f"{digest([checkpoint, scheme, asked, scoring.rule, scoring.measures[0].name], 16)}.json"
+    )
     if not path.exists():
         print(f"scoring {checkpoint} on {len(rows)} {rows[0]['task']} items", file=sys.stderr, flush=True)
         items, model = read_choice_items(rows), loaded(checkpoint)
         result = score_items(model, items, scoring_of=scoring_of, cheats=CHEATS, model_scheme=scheme)
         headline, total = result.summary["headlines"][0], result.summary["total"]
         path.parent.mkdir(parents=True, exist_ok=True)
-        found = {key: headline[key] for key in ("rule", "verdict", "chance")}
+        found = {"rule": total["rule"], "verdict": headline["verdict"]}
+        found["chance"] = (
+            0.5 if headline["measure"] == "pair_score" else total["baselines"]["chance"]["value"]
+        )
         found["value"] = headline["estimate"]["value"]
         found["by_rule"] = {rule: each["value"] for rule, each in total["accuracy"].items()}
         found["credits"] = [entry["credit"][entry["rule"]] for entry in result.items]

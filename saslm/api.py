@@ -8,10 +8,7 @@ from typing import Any
 from saslm.baselines.corpus import fit_ngram
 from saslm.bpc.blocks import Source, read_texts
 from saslm.bpc.models import measure_bpc
-from saslm.cloze.baselines import Cheats
 from saslm.cloze.items import read_choice_items
-from saslm.cloze.rules import check_rule
-from saslm.cloze.score import score_items
 from saslm.contamination.contamination import contamination as search_for_items
 from saslm.data.arguments import taking_names
 from saslm.errors import InputError
@@ -27,6 +24,9 @@ from saslm.progress import Progress, no_progress
 from saslm.runs import predict as predicting
 from saslm.runs.predict_jobs import Asking
 from saslm.sandhi import lexicon_file
+from saslm.scoring.cheats import Cheats
+from saslm.scoring.rules import check_rule
+from saslm.scoring.score import score_items
 from saslm.tasks import build
 from saslm.tasks import grade as grading
 from saslm.tasks.registry import scoring_of

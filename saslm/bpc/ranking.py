@@ -19,8 +19,11 @@ from saslm.bpc.records import (
     UncorrectedPair,
     WholeLines,
 )
+from saslm.stats.figure import Measure
 from saslm.stats.paired import ALPHA, holm
 from saslm.stats.wording import counted
+
+BPC = Measure("bpc", "bits per character", "bits", unit="bits", lower_is_better=True)
 
 ONE_TEXT = (
     "Bits per character compares models on one text. It does not compare one script or text with another: "

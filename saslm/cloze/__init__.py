@@ -1,1 +1,1 @@
-"""`score`: ranking options by likelihood, with its rules, baselines and summary."""
+"""Passages with a term left out: the ontology, and the pair score."""

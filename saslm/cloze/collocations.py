@@ -4,15 +4,11 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 
-import regex
+from saslm.scoring.cheats import WORD, last_words
 
 # How many sightings a guess from fewer words is worth against one from more.
 PRIOR_COUNT = 2.0
-
-_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
-_WORD_FROM_END = regex.compile("(?r)" + _WORD.pattern)
 
 
 @dataclass(frozen=True)
@@ -45,26 +41,21 @@ class Collocations:
         return list(map(score, options))
 
 
-def last_words(context: str, count: int) -> tuple[str, ...]:
-    """In lower case, the nearest first."""
-    return tuple(str(word[0]).lower() for word in islice(_WORD_FROM_END.finditer(context), count))
-
-
 def previous_words_scores(
     contexts: Sequence[str],
     options: Sequence[Sequence[str]],
     answers: Sequence[str],
-    homes: Sequence[Hashable],
+    clusters: Sequence[Hashable],
 ) -> list[list[float]]:
-    """Each item's scores, from the answers of the items of other `homes`."""
+    """Each item's scores, from the answers of the items of other `clusters`."""
     everywhere = Collocations()
-    at_home: defaultdict[Hashable, Collocations] = defaultdict(Collocations)
-    for context, answer, home in zip(contexts, answers, homes, strict=True):
+    in_cluster: defaultdict[Hashable, Collocations] = defaultdict(Collocations)
+    for context, answer, cluster in zip(contexts, answers, clusters, strict=True):
         everywhere.add(before := last_words(context, 2), answer)
-        at_home[home].add(before, answer)
+        in_cluster[cluster].add(before, answer)
     return [
-        everywhere.scores(context, offered, at_home[home])
-        for context, offered, home in zip(contexts, options, homes, strict=True)
+        everywhere.scores(context, offered, in_cluster[cluster])
+        for context, offered, cluster in zip(contexts, options, clusters, strict=True)
     ]
 
 
@@ -72,15 +63,15 @@ def count_in_text(text: str, terms: Iterable[str]) -> Collocations:
     found = Collocations()
     by_first_word: defaultdict[str, list[tuple[str, list[str]]]] = defaultdict(list)
     for term in terms:
-        if words := _WORD.findall(term):
+        if words := WORD.findall(term):
             by_first_word[words[0]].append((term, words))
     before: list[str] = []
     for line in text.splitlines():
         # A phrase may run on from the line above.
-        words = [*before, *_WORD.findall(line)]
+        words = [*before, *WORD.findall(line)]
         for at in (at for at in range(len(before), len(words)) if words[at] in by_first_word):
-            for term, own in by_first_word[words[at]]:
-                if words[at : at + len(own)] == own:
+            for term, phrase in by_first_word[words[at]]:
+                if words[at : at + len(phrase)] == phrase:
                     found.add([word.lower() for word in reversed(words[max(0, at - 2) : at])], term)
         before = words[-2:]
     return found

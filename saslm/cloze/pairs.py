@@ -1,4 +1,4 @@
-"""Which items make pairs: two of one family, each of which offers the other's answer.
+"""Which items make pairs: two items of one family, each of which offers the other's answer.
 
 A model gets a pair right if it prefers A to B more strongly in A's passage than in B's. Whatever a term
 brings to every passage (its frequency, its length, its score with no context) cancels.
@@ -12,13 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saslm.cloze.baselines import homes_of
-from saslm.cloze.records import Entry
-from saslm.cloze.rules import TIE_NATS
-from saslm.stats.auc import Contrasts, Jackknife, numbered
+from saslm.scoring.cheats import clusters_of
+from saslm.scoring.records import Entry
+from saslm.scoring.rules import TIE_NATS
+from saslm.stats.auc import Contrasts, PairSample, numbered
 
-# A task's verdict rests on the pair score only if this share of its items is in some pair.
-LEAST_PAIRED_SHARE = 0.5
 _NOT_REAL_TEXT = ("template", "generated", "model-written")
 
 
@@ -62,16 +60,16 @@ class Pairs:
             cell=np.repeat(np.arange(len(self.cells)), [len(cell) for cell in self.cells.values()]),
             is_first=np.array([observation.is_first for observation in seen]),
             item=item,
-            cluster_of_item=numbered(homes_of(documents)),
+            cluster_of_item=numbered(clusters_of(documents)),
         )
 
-    def score(self, scores: Sequence[Sequence[float]]) -> Jackknife:
+    def sample(self, scores: Sequence[Sequence[float]]) -> PairSample:
         margins = [
             scores[item][first] - scores[item][second]
             for cell in self.cells.values()
             for item, first, second, _ in cell
         ]
-        return self.contrasts.jackknife(np.array(margins, dtype=float), TIE_NATS)
+        return PairSample(self.contrasts, self.contrasts.jackknife(np.array(margins, dtype=float), TIE_NATS))
 
     def by_terms(self) -> Iterator[tuple[Terms, "Pairs"]]:
         return ((terms, Pairs(self.passages, {terms: cell})) for terms, cell in self.cells.items())

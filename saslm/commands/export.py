@@ -5,11 +5,12 @@ from pathlib import Path
 
 import click
 
-from saslm.cloze.items import in_model_scheme, read_choice_items
+from saslm.cloze.items import read_choice_items
 from saslm.commands.options import ITEMS, field_option, limit_option, model_scheme_option, scheme_option
 from saslm.commands.outputs import FOLDER
 from saslm.commands.terminal import paragraph, say
 from saslm.runs.export import METRICS, export_items, task_name
+from saslm.scoring.scripts import in_model_scheme
 from saslm.stats.wording import counted
 
 

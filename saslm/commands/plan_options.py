@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from saslm.cloze.rules import check_rule
 from saslm.commands.model_options import (
     batch_size_option,
     import_libraries,
@@ -29,6 +28,7 @@ from saslm.lm.spec import ModelSpec
 from saslm.progress import Progress
 from saslm.runs.evaluate.plan import LANGUAGES, Plan
 from saslm.runs.evaluate.steps import Host
+from saslm.scoring.rules import check_rule
 
 _OPTIONS: tuple[Any, ...] = (
     click.option(

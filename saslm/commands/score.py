@@ -6,11 +6,8 @@ from typing import Any
 import click
 
 from saslm.baselines.corpus import fit_ngram
-from saslm.cloze.baselines import Cheats
 from saslm.cloze.items import read_choice_items
 from saslm.cloze.ontology import read_ontology
-from saslm.cloze.rules import check_rule
-from saslm.cloze.score import score_items
 from saslm.commands.model_options import (
     batch_size_option,
     checkpoint_option,
@@ -32,6 +29,9 @@ from saslm.commands.terminal import finish, note, progress
 from saslm.data.resolve import resolve
 from saslm.lm.spec import ModelSpec
 from saslm.report.views.score import part
+from saslm.scoring.cheats import Cheats
+from saslm.scoring.rules import check_rule
+from saslm.scoring.score import score_items
 from saslm.tasks.registry import scoring_of
 
 

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from itertools import accumulate, combinations, pairwise
 from pathlib import Path
 
-from saslm.cloze.rules import check_rule
+from saslm.cloze.pair_score import PAIR_SCORE
 from saslm.compare import harness_logs
-from saslm.compare.differences import ItemValues
-from saslm.compare.item_scores import ACCURACY, LOG_LOSS, PAIR_SCORE, Run, has_blocks, runs_of
+from saslm.compare.item_scores import Run, has_blocks, runs_of
 from saslm.compare.pairing import Paired, pair_runs, pooled
 from saslm.compare.ranking import rank_sides
 from saslm.compare.records import CANNOT_TELL, WORSE, Ranking, Settings, Summary
@@ -16,6 +15,9 @@ from saslm.compare.verdicts import Pending, add_verdicts, forgetting, pending, r
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
 from saslm.files.result import Result, digest, read_result, signature
+from saslm.scoring.measures import ACCURACY, LOG_LOSS
+from saslm.scoring.rules import check_rule
+from saslm.stats.samples import Totals
 from saslm.text.display import spelt_out
 
 Source = Result | AnyPath
@@ -101,9 +103,9 @@ def _read(sources: Sequence[Source], rule: str | None) -> list[list[Run]]:
 
 
 def _names(runs: Sequence[Run]) -> list[str]:
-    """The first way of naming that tells them all apart."""
+    """The shortest names that tell the runs apart."""
     paths = [Path(run.source) for run in runs]
-    ways = (
+    namings = (
         [run.name for run in runs],
         [path.name for path in paths],
         [f"{path.parent.name}/{path.name}" for path in paths],
@@ -111,7 +113,7 @@ def _names(runs: Sequence[Run]) -> list[str]:
     )
     numbered = [f"{path.name} #{number}" for number, path in enumerate(paths, 1)]
     return next(
-        (names for names in ways if all(names) and len(set(map(spelt_out, names))) == len(runs)), numbered
+        (names for names in namings if all(names) and len(set(map(spelt_out, names))) == len(runs)), numbered
     )
 
 
@@ -137,12 +139,12 @@ def _compare(sides: Sequence[_Side], read: Sequence[Run], measure: str | None) -
         warnings += filter(None, (rules_disagree(task, *between) for task in tasks))
         paired += tasks
     _check_measure(measure, paired)
-    own, pooled_own = (
+    by_task, of_all_tasks = (
         [each for of_pair, _ in compared for each in of_pair],
         [each for _, each in compared if each],
     )
-    tests = add_verdicts([*own, *pooled_own])
-    entries, overall = [each.entry for each in own], [each.entry for each in pooled_own]
+    tests = add_verdicts([*by_task, *of_all_tasks])
+    entries, overall = [each.entry for each in by_task], [each.entry for each in of_all_tasks]
     if kind == harness_logs.KIND:
         sentences = [
             sentence
@@ -151,14 +153,14 @@ def _compare(sides: Sequence[_Side], read: Sequence[Run], measure: str | None) -
         ]
     else:
         sentences = [entry["sentence"] for entry in entries]
-    ranking = _ranking(sides, measure, warnings) if len(sides) > 2 else None
+    ranking = _ranking(sides, measure, tests, warnings) if len(sides) > 2 else None
     rules = {task.rules.get("rule") for task in sides[0].runs[0].tasks.values()}
     rule = rules.pop() if len(rules) == 1 else "mixed" if kind == "score" else None
-    undecided = [test for each in own if each.entry["verdict"] == CANNOT_TELL for test in each.deciding]
+    undecided = [test for each in by_task if each.entry["verdict"] == CANNOT_TELL for test in each.deciding]
     limits = {
         _PAIRED: True,
         _HOLM.format(tests): tests > 1,
-        _LOG_LOSS: any(test["measure"] == LOG_LOSS.name for each in own for test in each.deciding)
+        _LOG_LOSS: any(test["measure"] == LOG_LOSS.name for each in by_task for test in each.deciding)
         and not ranking,
         _SEEDS if len(sides[0].runs) > 1 else _ONE_SEED: True,
         _NEEDED: any(test["needed"] for test in undecided) and not ranking,
@@ -194,7 +196,7 @@ def _numbers(sides: Sequence[_Side]) -> list[range]:
 
 
 def _check_measure(measure: str | None, tasks: Sequence[Paired]) -> None:
-    held = dict.fromkeys(own.measure.name for task in tasks for own in task.reported)
+    held = dict.fromkeys(each.measure.name for task in tasks for each in task.reported)
     if measure not in (None, ACCURACY.name, *held):
         remedy = f"They have: {', '.join(held)}."
         if measure == PAIR_SCORE.name:
@@ -202,19 +204,23 @@ def _check_measure(measure: str | None, tasks: Sequence[Paired]) -> None:
         raise InputError(f"these results have no measure {measure}", remedy)
 
 
-def _ranking(sides: Sequence[_Side], measure: str | None, warnings: list[str]) -> Ranking | None:
+def _ranking(sides: Sequence[_Side], measure: str | None, tests: int, warnings: list[str]) -> Ranking | None:
+    """The ranking shares the pairs' correction, so that it claims nothing that they do not."""
     try:
         tasks = pair_runs([run for side in sides for run in side.runs], [])
     except InputError:
         warnings.append("there is no ranking, since no item is in all the results.")
         return None
-    return rank_sides(tasks, dict(zip((side.name for side in sides), _numbers(sides), strict=True)), measure)
+    numbers = dict(zip((side.name for side in sides), _numbers(sides), strict=True))
+    return rank_sides(tasks, numbers, measure, tests=tests)
 
 
 def _digest(tasks: Sequence[Paired]) -> str:
-    """Of the scores item by item, laid out as release 0.1 had them."""
-    scores = []
-    for task in tasks:
-        listed = [own for own in task.reported if isinstance(own, ItemValues)]
-        scores.append((task.task, listed[0].ids, list(zip(*(own.runs for own in listed), strict=True))))
-    return digest(scores)
+    """A digest of the scores, item by item."""
+    return digest(
+        [
+            (task.task, measured.ids, [run.totals for run in measured.runs if isinstance(run, Totals)])
+            for task in tasks
+            for measured in task.reported
+        ]
+    )

@@ -3,84 +3,72 @@
 A side is one run, or a recipe's runs over several seeds. Runs are given by their numbers.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import fmean
 from typing import cast
 
-from saslm.compare.item_scores import Measure
 from saslm.compare.records import Test
-from saslm.stats.auc import Contrasts, Jackknife, mean_of
-from saslm.stats.paired import Difference, over_seeds_and_items, paired_means, paired_proportions, welch
+from saslm.stats.figure import SHARE, Measure
+from saslm.stats.paired import Difference, over_seeds_and_items, welch
 from saslm.stats.power import items_needed
+from saslm.stats.samples import Sample, Totals
 
 Side = Sequence[int]
 
 
 @dataclass(frozen=True)
-class ItemValues:
-    """`runs` has each run's total for each item."""
+class Measured:
+    """`runs` has each run's sample of the items that `ids` name."""
 
     measure: Measure
     ids: list[str]
-    documents: list[str | None]
-    weights: list[float]
-    runs: list[list[float]]
+    runs: list[Sample]
 
-    def value(self, run: int) -> float:
-        return math.fsum(self.runs[run]) / math.fsum(self.weights)
+    @cached_property
+    def values(self) -> list[float]:
+        return [run.value for run in self.runs]
 
-    def over_items(self, first: Side, second: Side) -> Difference:
-        before, after = (
-            self.runs[side[0]]
-            if len(side) == 1
-            else list(map(fmean, zip(*(self.runs[n] for n in side), strict=True)))
-            for side in (first, second)
-        )
-        if self.measure.kind == "share":
-            return paired_proportions(before, after, self.documents)
-        return paired_means(before, after, self.documents, self.weights)
-
-
-@dataclass(frozen=True)
-class PairScores:
-    measure: Measure
-    contrasts: Contrasts
-    runs: list[Jackknife]
-
-    def value(self, run: int) -> float:
-        return self.runs[run].value
+    @cached_property
+    def credits(self) -> list[Totals]:
+        """The runs, if each has a credit for each item, and otherwise nothing."""
+        found = [run for run in self.runs if isinstance(run, Totals) and run.are_credits]
+        return found if len(found) == len(self.runs) else []
 
     def over_items(self, first: Side, second: Side) -> Difference:
-        before, after = (mean_of([self.runs[n] for n in side]) for side in (first, second))
-        return self.contrasts.difference(before, after)
+        return self._mean(second).minus(self._mean(first))
 
+    def over_seeds(self, first: Side, second: Side) -> Difference:
+        return welch(*([self.values[run] for run in side] for side in (first, second)))
 
-Measured = ItemValues | PairScores
+    def _mean(self, side: Side) -> Sample:
+        sample, *others = (self.runs[run] for run in side)
+        return sample.averaged_with(others) if others else sample
 
 
 def difference(measured: Measured, first: Side, second: Side) -> Difference:
     over_items = measured.over_items(first, second)
     if len(first) == len(second) == 1:
         return over_items
-    found = over_seeds_and_items(_over_seeds(measured, first, second), over_items)
-    bound = 1.0 if measured.measure.kind in ("share", "pairs") else math.inf
-    return replace(found, low=max(-bound, found.low), high=min(bound, found.high))
+    found = over_seeds_and_items(measured.over_seeds(first, second), over_items)
+    if measured.measure.unit == SHARE and max(measured.values) <= 1:
+        return replace(found, low=max(-1.0, found.low), high=min(1.0, found.high))
+    return found
 
 
 def mean_value(measured: Measured, side: Side) -> float:
-    return fmean(map(measured.value, side))
+    return fmean(measured.values[run] for run in side)
 
 
 def tested(measured: Measured, first: Side, second: Side) -> Test:
-    """Uncorrected: `p_holm` and `needed` wait for the count of all the tests."""
+    """The uncorrected test. Its `p_holm` and `needed` wait for the count of all the tests."""
     measure = measured.measure
     figures = {
         "measure": measure.name,
         "label": measure.label,
         "unit": measure.unit,
-        "higher_is_better": measure.higher_is_better,
+        "higher_is_better": not measure.lower_is_better,
         "first_value": mean_value(measured, first),
         "second_value": mean_value(measured, second),
         **difference(measured, first, second).as_dict(),
@@ -90,12 +78,13 @@ def tested(measured: Measured, first: Side, second: Side) -> Test:
     }
     test = cast(Test, figures)
     if len(first) > 1:
-        over_seeds, over_items = _over_seeds(measured, first, second), measured.over_items(first, second)
-        test["first_values"], test["second_values"] = (list(map(measured.value, s)) for s in (first, second))
+        over_seeds, over_items = measured.over_seeds(first, second), measured.over_items(first, second)
+        test["first_values"] = [measured.values[run] for run in first]
+        test["second_values"] = [measured.values[run] for run in second]
         test["seed_p"], test["item_p"] = over_seeds.p, over_items.p
         test["needed_unit"] = "seeds" if over_seeds.error > over_items.error else "items"
-    elif isinstance(measured, ItemValues) and measure.kind == "share":
-        rows = list(zip(measured.ids, measured.runs[first[0]], measured.runs[second[0]], strict=True))
+    elif credits := measured.credits:
+        rows = list(zip(measured.ids, credits[first[0]].totals, credits[second[0]].totals, strict=True))
         test["gained"], test["lost"] = [i for i, a, b in rows if b > a], [i for i, a, b in rows if b < a]
     return test
 
@@ -107,7 +96,3 @@ def needed(test: Test, tests: int) -> int | None:
     return (
         None if test["error"] is None else items_needed(test["difference"], test["error"], have, tests=tests)
     )
-
-
-def _over_seeds(measured: Measured, first: Side, second: Side) -> Difference:
-    return welch(*([measured.value(run) for run in side] for side in (first, second)))

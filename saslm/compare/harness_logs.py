@@ -6,18 +6,21 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from saslm.compare.item_scores import ACCURACY, Measure, Run, Scored, TaskScores, add_item
+from saslm.compare.item_scores import Run, Scored, TaskScores, add_item, checked_pair
 from saslm.errors import InputError
 from saslm.files.result import digest, read_json
 from saslm.files.rows import Row, read_rows
+from saslm.scoring.measures import ACCURACY
+from saslm.stats.figure import SHARE, Measure
+from saslm.stats.samples import shares
 
 KIND = "lm-eval"
 
 _SAMPLES = re.compile(r"samples_(?P<task>.+?)(?:_(?P<time>\d{4}-\d\d-\d\dT[\d.:-]+))?\.jsonl(?:\.gz)?")
 _RESULTS = re.compile(r".*_(?P<time>\d{4}-\d\d-\d\dT[\d.:-]+)\.json")
 _PREFERRED = ("acc", "exact_match", "acc_norm", "bits_per_byte")
-_BITS_PER_BYTE = Measure("bits_per_byte", "bits per byte", "mean", "bits", higher_is_better=False)
-_LOSS = Measure("loss", "loss", "mean", "nats", higher_is_better=False)
+_BITS_PER_BYTE = Measure("bits_per_byte", "bits per byte", unit="bits", lower_is_better=True)
+_LOSS = Measure("loss", "loss", unit="nats", lower_is_better=True)
 _REMEDY = "Run lm-eval with --log_samples and --output_path, and give that folder."
 
 
@@ -96,7 +99,8 @@ def _task(name: str, rows: Sequence[Row], settings: Mapping[str, Any]) -> TaskSc
         for key, value in (rules | {"number of shots": setting("n-shot")}).items()
         if value is not None
     }
-    task = TaskScores((_measure(metric, higher),), rules, {"prompt": digest(first.get("prompt_hash"))})
+    measure = _measure(metric, higher)
+    task = TaskScores((measure,), rules, {"prompt": digest(first.get("prompt_hash"))})
     for row, pair in zip(rows, values, strict=True):
         doc = row.fields.get("doc")
         question = {
@@ -104,14 +108,19 @@ def _task(name: str, rows: Sequence[Row], settings: Mapping[str, Any]) -> TaskSc
             "target": str(row.fields.get("target")),
         }
         document = doc.get("document") if isinstance(doc, dict) else None
-        item = Scored(
-            {task.measures[0].name: pair}, question, document if isinstance(document, str) else None
-        )
-        try:
+        with row.placing_errors():
+            scores = {measure.name: _score(measure, row.fields.get("doc_id"), pair)}
+            item = Scored(scores, question, document if isinstance(document, str) else None)
             add_item(task, row.fields.get("doc_id"), item)
-        except InputError as error:
-            raise error.at(row.path, row.line) from None
     return task
+
+
+def _score(measure: Measure, item_id: object, pair: tuple[float, float]) -> float | tuple[float, float]:
+    """A credit where the measure is a share, and otherwise the total with its weight."""
+    total, _ = checked_pair(item_id, *pair)
+    if measure.unit == SHARE and not 0 <= total <= 1:
+        raise InputError(f"item {item_id} has {total} for {measure.label}, not 0 to 1", "Run it again.")
+    return total if measure.unit == SHARE else pair
 
 
 def _value(metric: str, logged: Any) -> tuple[float, float] | None:
@@ -126,6 +135,6 @@ def _value(metric: str, logged: Any) -> tuple[float, float] | None:
 
 def _measure(metric: str, higher_is_better: bool) -> Measure:
     if metric.startswith(("acc", "exact_match", "pass@")) or metric.endswith("_acc"):
-        return ACCURACY if metric == "acc" else Measure(metric, metric, "share")
+        return ACCURACY if metric == "acc" else Measure(metric, metric, sample=shares)
     known = {"bits_per_byte": _BITS_PER_BYTE, "perplexity": _LOSS}
-    return known.get(metric) or Measure(metric, metric, "mean", "", higher_is_better=higher_is_better)
+    return known.get(metric) or Measure(metric, metric, unit="", lower_is_better=not higher_is_better)

@@ -6,60 +6,72 @@ Another program may have written or edited a result, so its entries are read and
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NotRequired, TypedDict
+from functools import partial
+from typing import Any, NotRequired, TypedDict
 from unicodedata import normalize
 
-from saslm.cloze.pairs import Passage, passage_of
-from saslm.cloze.records import Entry, is_counted
-from saslm.cloze.rules import RULES, named_rule
-from saslm.cloze.stored import read_entries, scorings_of, signed
+from saslm.bpc.ranking import BPC
 from saslm.errors import InputError
 from saslm.files.fields import is_blank
 from saslm.files.result import Result
 from saslm.files.shapes import checked
+from saslm.scoring.measures import ACCURACY, LOG_LOSS
+from saslm.scoring.records import Entry, is_counted
+from saslm.scoring.rules import RULES, named_rule
+from saslm.scoring.stored import read_entries, scorings_of, signed
+from saslm.stats.figure import Measure
+from saslm.stats.samples import means, shares
 from saslm.tasks.registry import known_task, scoring_of
 from saslm.tasks.sampling import grouped
+from saslm.tasks.summary import by_model, cluster_of
 
 OUTCOMES = ("correct", "wrong", "unscored")
 # No score is larger, and squares of larger numbers overflow.
-_LARGEST = 1e60
+LARGEST = 1e60
 
 
-@dataclass(frozen=True)
-class Measure:
-    """A `share` is from 0 to 1 for each item. A `mean` is summed values over summed weights, which all
-    models have in common; in a `ratio` each has its own. `pairs` is the pair score."""
-
-    name: str
-    label: str
-    kind: Literal["share", "mean", "ratio", "pairs"]
-    unit: str = "share"
-    higher_is_better: bool = True
+def _lead(entry: Entry) -> float:
+    scores = entry["scores"][entry["rule"]]
+    answer = scores[entry["gold"]]
+    return answer - (sum(scores) - answer) / max(1, len(scores) - 1)
 
 
-ACCURACY = Measure("accuracy", "accuracy", "share")
-PAIR_SCORE = Measure("pair_score", "pair score", "pairs")
-LOG_LOSS = Measure("log_loss", "log-loss", "mean", "nats", higher_is_better=False)
-BPC = Measure("bpc", "bits per character", "mean", "bits", higher_is_better=False)
+def _credit(rule: str, entry: Entry) -> float:
+    return entry["credit"][rule]
+
+
 # These only check the others, and are not reported.
-LEAD = Measure("lead", "the answer's lead over the mean of the other options", "mean", "nats")
-BY_RULE = {rule: Measure(f"accuracy by {rule}", f"accuracy by {rule}", "share") for rule in RULES}
+LEAD = Measure(
+    "lead", "the answer's lead over the other options", "likelihood", "nats", score=_lead, sample=means
+)
+BY_RULE = {
+    rule: Measure(
+        f"accuracy by {rule}",
+        f"accuracy by {rule}",
+        "likelihood",
+        score=partial(_credit, rule),
+        sample=shares,
+    )
+    for rule in RULES
+}
+CHECKS = (LEAD, *BY_RULE.values())
 
 
 @dataclass(frozen=True, slots=True)
 class Scored:
-    """`values` has a total and its weight for each measure. `question` must agree for two items to be one."""
+    """An item's score by each measure's name. `question` must agree for two items to be one."""
 
-    values: Mapping[str, tuple[float, float]]
+    values: Mapping[str, Any]
     question: Mapping[str, Any]
     document: str | None = None
-    passage: Passage | None = None
-    logprobs: Sequence[float] = ()
 
 
 @dataclass(frozen=True)
 class TaskScores:
-    """Two runs' `rules` must agree. Where their `conditions` differ, they are compared with a warning."""
+    """One run's scores on one task. Every item has the first of `measures`, unless it is outside n.
+
+    Two runs' `rules` must agree. Where their `conditions` differ, they are compared with a warning.
+    """
 
     measures: tuple[Measure, ...]
     rules: Mapping[str, Any] = field(default_factory=dict)
@@ -67,6 +79,9 @@ class TaskScores:
     items: dict[str, Scored] = field(default_factory=dict)
     text_hash: str | None = None  # of all the items together, where they do not hold their own text
     caveat: str = ""
+    declared: tuple[Measure, ...] = ()  # the measures that its task names, if it names them
+    withheld: str | None = None  # why no comparison of it may have a verdict
+    is_cut: bool = False  # some of its text did not fit the model's window
 
 
 @dataclass(frozen=True)
@@ -86,6 +101,7 @@ class _Graded(TypedDict):
     outcome: str
     counted: NotRequired[bool]
     document: NotRequired[Any]
+    cluster: NotRequired[str | int | None]
     measures: NotRequired[dict[str, tuple[float, float]]]
 
 
@@ -94,23 +110,25 @@ class _Unit(TypedDict):
     bits: float
     chars: int
     bytes: NotRequired[int | None]
+    tokens: NotRequired[int]
 
 
 class _Measured(TypedDict):
     name: str
+    window: NotRequired[int | None]
     documents: NotRequired[list[_Unit] | None]
     blocks: NotRequired[list[_Unit]]
 
 
 def runs_of(result: Result, source: str, *, rule: str | None = None, by_block: bool = False) -> list[Run]:
-    """A `bpc` result has a run for each model, and any other has one. `rule` replaces `score`'s own."""
+    """A run for each of the result's models. `rule` replaces `score`'s own."""
     if not result.items:
         raise InputError("this result holds no items", "Give one that does.", path=source)
     try:
         if result.command == "score":
             return [_score_run(result, source, rule)]
         if result.command == "grade":
-            return [_grade_run(result, source)]
+            return [_grade_run(of_model, source) for of_model in by_model(result)]
         if result.command == "bpc":
             models = checked(result.items, list[_Measured], "items")
             return [_bpc_run(result, model, source, by_block) for model in models]
@@ -119,13 +137,13 @@ def runs_of(result: Result, source: str, *, rule: str | None = None, by_block: b
     raise InputError(f"this is a result of {result.command}", "Give one of score, grade or bpc.", path=source)
 
 
+def checked_pair(item_id: object, total: float, weight: float) -> tuple[float, float]:
+    if not (abs(total) < LARGEST and 0 <= weight < LARGEST):
+        raise InputError(f"item {item_id} has a score that is not a finite number", "Run it again.")
+    return total, weight
+
+
 def add_item(task: TaskScores, item_id: object, item: Scored) -> None:
-    for measure in task.measures:
-        total, weight = item.values.get(measure.name, (0, 1))
-        if not (abs(total) < _LARGEST and 0 < weight < _LARGEST):
-            raise InputError(f"item {item_id} has a score that is not a finite number", "Run it again.")
-        if measure.kind == "share" and not 0 <= total <= 1:
-            raise InputError(f"item {item_id} has {total} for {measure.label}, not 0 to 1", "Run it again.")
     if task.items.setdefault(str(item_id), item) is not item:
         raise InputError(f"the id {item_id!r} is repeated, so it cannot be paired", "Give each item its own.")
 
@@ -163,19 +181,17 @@ def _score_run(result: Result, source: str, rule: str | None) -> Run:
     has_one_rule = not rule and len({entry["rule"] for entry in counted}) == 1
     questions = {id(entry): _question(stored) for entry, stored in zip(entries, result.items, strict=True)}
     items_hash, tasks = _items_hash(result), {}
-    for name, own in grouped(counted, lambda entry: entry["task"]).items():
-        used = sorted({entry["rule"] for entry in own})
+    for name, of_task in grouped(counted, lambda entry: entry["task"]).items():
+        used = sorted({entry["rule"] for entry in of_task})
         null = (settings.get("null_context") or signed(result, "null")) if "pmi" in used else None
         rules = {"rule": " and ".join(used), "null context": null, **(stated if has_one_rule else {})}
         scoring = scorings[name]
-        measures = (ACCURACY, *[PAIR_SCORE] * scoring.pairs, LOG_LOSS, LEAD, *BY_RULE.values())
-        tasks[name] = task = TaskScores(measures, rules, conditions, {}, items_hash, scoring.caveat)
-        for entry in own:
-            passage = passage_of(entry) if scoring.pairs else None
-            scored = Scored(
-                _values(entry), questions[id(entry)], entry["document"], passage, entry["logprob"]
-            )
-            add_item(task, entry["id"], scored)
+        measures = tuple(dict.fromkeys((ACCURACY, *scoring.measures, LOG_LOSS, *CHECKS)))
+        task = TaskScores(measures, rules, conditions, {}, items_hash, scoring.caveat, scoring.measures)
+        for entry in of_task:
+            values = {measure.name: measure.score_of(entry) for measure in measures}
+            add_item(task, entry["id"], Scored(values, questions[id(entry)], entry["document"]))
+        tasks[name] = task
     warnings = []
     if len(counted) < len(entries):
         warnings.append(
@@ -184,47 +200,29 @@ def _score_run(result: Result, source: str, rule: str | None) -> Run:
     return Run(settings.get("model") or "", source, "score", tasks, warnings)
 
 
-def _values(entry: Entry) -> dict[str, tuple[float, float]]:
-    rule = entry["rule"]
-    scores = entry["scores"][rule]
-    answer = scores[entry["gold"]]
-    values = {
-        ACCURACY.name: entry["credit"][rule],
-        LOG_LOSS.name: entry["log_loss"][rule],
-        LEAD.name: answer - (sum(scores) - answer) / max(1, len(scores) - 1),
-        **{measure.name: entry["credit"][name] for name, measure in BY_RULE.items()},
-    }
-    return {name: (value, 1.0) for name, value in values.items()}
-
-
 def _grade_run(result: Result, source: str) -> Run:
     tasks: dict[str, TaskScores] = {}
     conditions, items_hash = {"version": signed(result, "version")}, _items_hash(result)
     rule_sets = result.settings.get("rules")
-    for name, own in grouped(checked(result.items, list[_Graded], "items"), lambda e: e["task"]).items():
+    for name, entries in grouped(checked(result.items, list[_Graded], "items"), lambda e: e["task"]).items():
         rules = {"rule set": rule_sets.get(name) if isinstance(rule_sets, dict) else None}
-        measures = (ACCURACY, *_graded_measures(name, own))
-        tasks[name] = task = TaskScores(measures, rules, conditions, text_hash=items_hash)
-        for entry in own:
-            values = {key: (a, b) for key, (a, b) in entry.get("measures", {}).items() if b}
+        # A measure that the task does not declare, such as the word check's, is not compared.
+        declared = known.measures if (known := known_task(name)) else ()
+        repeats = {entry.get("cluster") for entry in entries}
+        withheld = "its rows all repeat one" if len(repeats) == 1 and None not in repeats else None
+        task = TaskScores((ACCURACY, *declared), rules, conditions, text_hash=items_hash, withheld=withheld)
+        for entry in entries:
+            values: dict[str, Any] = {
+                measure.name: checked_pair(entry["id"], *pair)
+                for measure in declared
+                if (pair := measure.score_of(entry))
+            }
             if _is_counted(entry):
-                values[ACCURACY.name] = (float(entry["outcome"] == "correct"), 1.0)
+                values[ACCURACY.name] = float(entry["outcome"] == "correct")
             if values:
-                document = None if entry.get("document") is None else str(entry["document"])
-                add_item(task, entry["id"], Scored(values, _question(entry), document))
+                add_item(task, entry["id"], Scored(values, _question(entry), cluster_of(entry)))
+        tasks[name] = task
     return Run(str(result.settings.get("model") or ""), source, "grade", tasks)
-
-
-def _graded_measures(name: str, entries: Sequence[_Graded]) -> list[Measure]:
-    """A measure that the task does not declare, such as the word check's, is not compared."""
-    task = known_task(name)
-    labels, lower = (task.measures, task.lower_is_better) if task else ({}, ())
-    present = {key for entry in entries for key in entry.get("measures", {})}
-    return [
-        Measure(key, label, "ratio", higher_is_better=key not in lower)
-        for key, label in labels.items()
-        if key in present
-    ]
 
 
 def _is_counted(entry: _Graded) -> bool:
@@ -242,14 +240,21 @@ def _bpc_run(result: Result, model: _Measured, source: str, by_block: bool) -> R
     if model.get("round_trip") is False:
         return Run(name, source, "bpc", {}, [f"{name} is left out: it was scored on an easier text."])
     conditions = {key: model.get(key) for key in ("window", "stride")}
-    task = TaskScores((BPC,), conditions=conditions, text_hash=result.settings.get("text"))
+    withheld = (
+        "`saslm bpc` found the comparison unfair, and says why" if result.summary.get("withheld") else None
+    )
+    if model.get("seed_spread"):
+        withheld = "only `saslm bpc` counts the spread between the twins' seeds"
+    is_cut = any(unit.get("tokens", 0) > (model.get("window") or math.inf) for unit in documents)
+    task = TaskScores(
+        (BPC,), {}, conditions, {}, result.settings.get("text"), withheld=withheld, is_cut=is_cut
+    )
     for unit in model["blocks"] if by_block else documents:
         sizes = {"length": unit["chars"], "size in bytes": unit.get("bytes")}
-        add_item(task, unit["id"], Scored({BPC.name: (unit["bits"], unit["chars"])}, sizes))
-    warnings = []
-    if result.settings.get("use") == "twins":
-        warnings.append("the spread between the twins' seeds is not counted here, as `saslm bpc` counts it.")
-    return Run(name, source, "bpc", {"bpc": task}, warnings)
+        add_item(
+            task, unit["id"], Scored({BPC.name: checked_pair(unit["id"], unit["bits"], unit["chars"])}, sizes)
+        )
+    return Run(name, source, "bpc", {"bpc": task})
 
 
 def _question(entry: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,14 +1,15 @@
 """Line runs up item by item, and refuse those that did not answer the same questions by the same rules."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from saslm.cloze.pairs import LEAST_PAIRED_SHARE, find_pairs
-from saslm.compare.differences import ItemValues, Measured, PairScores
-from saslm.compare.item_scores import ACCURACY, BY_RULE, LEAD, PAIR_SCORE, Measure, Run, Scored, TaskScores
+from saslm.compare.differences import Measured
+from saslm.compare.item_scores import CHECKS, Run, Scored, TaskScores
 from saslm.errors import InputError
+from saslm.scoring.measures import ACCURACY, LEAST_COVERED
+from saslm.stats.figure import SHARE, Measure
+from saslm.stats.samples import Sample, shares
 from saslm.stats.wording import counted
 from saslm.tasks.predictions import listed
 from saslm.text.display import one_line
@@ -27,19 +28,25 @@ class Paired:
     n: int
     left_out: int
     caveat: str = ""
+    declared: tuple[Measure, ...] = ()
+    withheld: str | None = None
 
     @property
     def reported(self) -> list[Measured]:
-        return [own for own in self.measured.values() if own.measure not in (LEAD, *BY_RULE.values())]
+        return [measured for measured in self.measured.values() if measured.measure not in CHECKS]
 
     def deciding(self, measure: str | None) -> list[Measured]:
-        """The one that is named; or else the pair score, where most items are in pairs; or else the rest."""
-        pairs = self.measured.get(PAIR_SCORE.name)
+        """The measures that may give the verdict, in order: the one that is named, or else the task's own.
+
+        Where the task is led by accuracy, or its first measure covers too few items, all the others may.
+        """
         if measure in self.measured:
             return [self.measured[measure]]
-        if isinstance(pairs, PairScores) and pairs.contrasts.n >= LEAST_PAIRED_SHARE * self.n:
-            return [pairs]
-        return [own for own in self.reported if own is not pairs]
+        leading = self.declared[0] if self.declared and self.declared[0] != ACCURACY else None
+        found = self.measured.get(leading.name) if leading else None
+        if found and found.runs[0].n >= LEAST_COVERED * self.n:
+            return [self.measured[each.name] for each in self.declared if each.name in self.measured]
+        return [measured for measured in self.reported if measured is not found]
 
 
 def pair_runs(runs: Sequence[Run], warnings: list[str]) -> list[Paired]:
@@ -97,91 +104,67 @@ def _check_alike(name: str, first: Run, second: Run, warnings: list[str]) -> Non
     for key, value in one.conditions.items():
         if None not in (value, other.conditions.get(key)) and other.conditions[key] != value:
             found = differing(value, other.conditions[key])
-            warnings.append(f"the {key} of {name} differs ({found}), which may move the scores too.")
+            warnings.append(f"the {key} of {name} differs ({found}), so that is part of what is compared.")
 
 
 def pooled(tasks: Sequence[Paired]) -> Paired | None:
     """lm-eval's right-or-wrong tasks as one. Forgetting is often a small loss on each of many."""
-    shares = {
-        task.task: own
-        for task in tasks
-        if isinstance(own := task.reported[0], ItemValues) and own.measure.kind == "share"
-    }
-    if len(shares) < 2:
+    credited = {task.task: task.reported[0] for task in tasks if task.reported[0].credits}
+    if len(credited) < 2:
         return None
-    ids = [f"{task}/{item_id}" for task, own in shares.items() for item_id in own.ids]
+    ids = [f"{task}/{item_id}" for task, measured in credited.items() for item_id in measured.ids]
     # One question under two answer filters is not two pieces of evidence.
-    documents: list[str | None] = [
+    documents = [
         f"{task.partition(' (')[0]}/{document or item_id}"
-        for task, own in shares.items()
-        for item_id, document in zip(own.ids, own.documents, strict=True)
+        for task, measured in credited.items()
+        for item_id, document in zip(measured.ids, measured.credits[0].clusters or (), strict=True)
     ]
-    columns = zip(*(own.runs for own in shares.values()), strict=True)
-    runs = [[value for column in of_run for value in column] for of_run in columns]
-    together = ItemValues(ACCURACY, ids, documents, [1.0] * len(ids), runs)
-    left_out = sum(task.left_out for task in tasks if task.task in shares)
-    return Paired("all tasks together", {ACCURACY.name: together}, len(ids), left_out)
+    columns = zip(*(measured.credits for measured in credited.values()), strict=True)
+    runs: list[Sample] = [
+        shares([credit for sample in of_run for credit in sample.totals], documents) for of_run in columns
+    ]
+    left_out = sum(task.left_out for task in tasks if task.task in credited)
+    return Paired("all tasks together", {ACCURACY.name: Measured(ACCURACY, ids, runs)}, len(ids), left_out)
 
 
 def _pair(name: str, tasks: Sequence[TaskScores]) -> Paired | None:
     ids = [item_id for item_id in tasks[0].items if all(item_id in task.items for task in tasks)]
     shared = {item_id: [task.items[item_id] for task in tasks] for item_id in ids}
+    # A masked model's pseudo-log-likelihoods are no probabilities, so its nats are not a causal model's.
+    has_one_method = len({task.conditions.get("method") for task in tasks} - {None}) < 2
     measured: dict[str, Measured] = {}
     for measure in tasks[0].measures:
-        found = _pair_scores(shared) if measure.kind == "pairs" else _item_values(measure, shared)
-        if found and not (measure.kind == "ratio" and _repeats(found, measured.get(ACCURACY.name))):
+        found = _measured(measure, shared) if has_one_method or measure.unit == SHARE else None
+        if found and not (measure.kind == "written" and _repeats(found, measured.get(ACCURACY.name))):
             measured[measure.name] = found
-    own = next(iter(measured.values()), None)
-    if not isinstance(own, ItemValues):
+    if (first := next(iter(measured.values()), None)) is None:
         return None
-    everywhere = {i for task in tasks for i, item in task.items.items() if own.measure.name in item.values}
-    return Paired(name, measured, len(own.ids), len(everywhere) - len(own.ids), tasks[0].caveat)
+    everywhere = {i for task in tasks for i, item in task.items.items() if first.measure.name in item.values}
+    n, withheld = len(first.ids), next(filter(None, (task.withheld for task in tasks)), None)
+    windows = {task.conditions.get("window") for task in tasks} - {None}
+    if len(windows) > 1 and any(task.is_cut for task in tasks):
+        withheld = "the windows differ, and more context is an advantage (give bpc one --window)"
+    return Paired(name, measured, n, len(everywhere) - n, tasks[0].caveat, tasks[0].declared, withheld)
 
 
 def _repeats(graded: Measured, accuracy: Measured | None) -> bool:
     return accuracy is not None and graded.runs == accuracy.runs
 
 
-def _document(items: Sequence[Scored]) -> str | None:
-    return next(filter(None, (item.document for item in items)), None)
-
-
-def _item_values(measure: Measure, shared: dict[str, list[Scored]]) -> ItemValues | None:
-    name, has = measure.name, any if measure.kind == "ratio" else all
-    kept = {item_id: items for item_id, items in shared.items() if has(name in own.values for own in items)}
-    columns = [[own.values.get(name, (0.0, 0.0)) for own in run] for run in zip(*kept.values(), strict=True)]
-    if not columns or not all(any(weight for _, weight in column) for column in columns):
-        return None
-    weights, runs = [weight for _, weight in columns[0]], [[total for total, _ in own] for own in columns]
-    if measure.kind == "ratio":
-        if all(weight == 1 and total in (0, 1) for column in columns for total, weight in column):
-            measure = replace(measure, kind="share")
-        else:
-            weights, runs = [1.0] * len(kept), list(map(_linearised, columns))
-    return ItemValues(measure, list(kept), list(map(_document, kept.values())), weights, runs)
-
-
-def _linearised(pairs: Sequence[tuple[float, float]]) -> list[float]:
-    """Values whose mean is the ratio of sums, and whose spread is the ratio's (the delta method)."""
-    whole = math.fsum(weight for _, weight in pairs)
-    ratio = math.fsum(total for total, _ in pairs) / whole
-    return [ratio + (total - ratio * weight) * len(pairs) / whole for total, weight in pairs]
-
-
-def _pair_scores(shared: dict[str, list[Scored]]) -> PairScores | None:
-    passages, rows = [], []
-    for items in shared.values():
-        own = [item.passage for item in items if item.passage]
-        if len(own) == len(items) and len({frozenset(passage.options) for passage in own}) == 1:
-            passages.append(own[0]._replace(document=_document(items)))
-            # Two results may hold an item's options in different orders.
-            scores = (
-                dict(zip(p.options, item.logprobs, strict=True)) for p, item in zip(own, items, strict=True)
-            )
-            rows.append([[by_option[option] for option in own[0].options] for by_option in scores])
-    if (pairs := find_pairs(passages)) is None:
-        return None
-    return PairScores(PAIR_SCORE, pairs.contrasts, list(map(pairs.score, zip(*rows, strict=True))))
+def _measured(measure: Measure, shared: dict[str, list[Scored]]) -> Measured | None:
+    """The measure on the items that have a score by it in every run."""
+    kept = {
+        item_id: items
+        for item_id, items in shared.items()
+        if all(item.values.get(measure.name) is not None for item in items)
+    }
+    documents = [next(filter(None, (item.document for item in items)), None) for items in kept.values()]
+    samples = [
+        measure.sample([item.values[measure.name] for item in run], documents)
+        for run in zip(*kept.values(), strict=True)
+    ]
+    runs = [sample for sample in samples if sample and samples[0] and sample.pairs_with(samples[0])]
+    return Measured(measure, list(kept), runs) if runs and len(runs) == len(samples) else None
 
 
 def _contents(run: Run) -> str:

@@ -1,6 +1,7 @@
 """One ranking of many models over several tasks, which says which cannot be told from the best.
 
-Each model is tested against each task's leader and against the best model, and not against every other.
+Each model is tested against the best one. That was picked by these very scores, and any two models might have
+been the pair, so the correction counts every pair.
 """
 
 import math
@@ -12,9 +13,6 @@ from zlib import crc32
 
 from saslm.compare.differences import Measured, Side, difference, mean_value
 from saslm.compare.item_scores import (
-    ACCURACY,
-    LOG_LOSS,
-    PAIR_SCORE,
     Run,
     Scored,
     TaskScores,
@@ -24,24 +22,20 @@ from saslm.compare.item_scores import (
 from saslm.compare.pairing import Paired, pair_runs
 from saslm.compare.records import Ranking, Standing
 from saslm.files.result import Result
+from saslm.scoring.measures import ACCURACY, LOG_LOSS
 from saslm.stats.paired import ALPHA, Difference
+from saslm.stats.verdict import Verdict, decide
 from saslm.stats.wording import counted
 from saslm.text.display import spelt_out
 
 _MOST_NAMED = 5
 
 
-def rank(models: Mapping[str, Sequence[Result] | Run]) -> Ranking:
-    """Each model has its `score`, `grade` and `bpc` results, or what `scores_of` kept of them.
-
-    Only the tasks and items that all the models have count.
-    """
-    runs = [
-        replace(own if isinstance(own, Run) else scores_of(own), name=name, source=spelt_out(name))
-        for name, own in models.items()
-    ]
+def rank(models: Mapping[str, Run], *, level: float = ALPHA) -> Ranking:
+    """The ranking of what `scores_of` kept of each model, on the tasks and items that they all have."""
+    runs = [replace(run, name=name, source=spelt_out(name)) for name, run in models.items()]
     warnings = [warning for run in runs for warning in run.warnings]
-    ranking = rank_sides(pair_runs(runs, warnings), {name: [n] for n, name in enumerate(models)})
+    ranking = rank_sides(pair_runs(runs, warnings), {name: [n] for n, name in enumerate(models)}, level=level)
     ranking["warnings"] = list(dict.fromkeys(warnings))
     return ranking
 
@@ -56,29 +50,36 @@ def scores_of(results: Iterable[Result]) -> Run:
             for name, task in run.tasks.items():
                 label = f"{name} (written)" if run.kind == "grade" else name
                 numbered = (f"{label} {n}" if n > 1 else label for n in range(1, len(tasks) + 2))
-                tasks[next(free for free in numbered if free not in tasks)] = _lightened(task, run.kind)
+                tasks[next(free for free in numbered if free not in tasks)] = _lightened(task)
     return Run("", "", "ranking", tasks, warnings)
 
 
-def _lightened(task: TaskScores, kind: str) -> TaskScores:
-    measures = tuple(own for own in task.measures if kind != "score" or own in (ACCURACY, PAIR_SCORE))
+def _lightened(task: TaskScores) -> TaskScores:
+    measures = tuple(dict.fromkeys((ACCURACY, *task.declared))) if task.declared else task.measures
     items = {
         item_id: Scored(
-            {own.name: item.values[own.name] for own in measures if own.name in item.values},
+            {each.name: item.values[each.name] for each in measures if each.name in item.values},
             {"text's hash": crc32(repr(item.question).encode())},
             item.document,
-            item.passage,
-            item.logprobs if item.passage else (),
         )
         for item_id, item in task.items.items()
     }
     return replace(task, measures=measures, items=items)
 
 
-def rank_sides(tasks: Sequence[Paired], sides: Mapping[str, Side], measure: str | None = None) -> Ranking:
+def rank_sides(
+    tasks: Sequence[Paired],
+    sides: Mapping[str, Side],
+    measure: str | None = None,
+    *,
+    tests: int = 0,
+    level: float = ALPHA,
+) -> Ranking:
+    """The ranking of the sides. `tests` counts the claims that share `level`, if more than the ranking's."""
     measured = {task.task: _ranked_by(task, measure) for task in tasks}
-    values = {task: {name: mean_value(own, sides[name]) for name in sides} for task, own in measured.items()}
-    sign = {task: 1 if own.measure.higher_is_better else -1 for task, own in measured.items()}
+    values = {
+        task: {name: mean_value(each, sides[name]) for name in sides} for task, each in measured.items()
+    }
 
     @cache
     def against(task: str, rival: str) -> dict[str, Difference]:
@@ -87,37 +88,48 @@ def rank_sides(tasks: Sequence[Paired], sides: Mapping[str, Side], measure: str 
         }
 
     gaps: dict[str, list[float]] = {name: [] for name in sides}
-    for task, own in values.items():
-        merit = {name: sign[task] * value for name, value in own.items()}
+    for task, by_name in values.items():
+        sign = -1 if measured[task].measure.lower_is_better else 1
+        merit = {name: sign * value for name, value in by_name.items()}
         leader = max(merit, key=merit.__getitem__)
         errors = [found.error for found in against(task, leader).values() if 1e-12 < found.error < math.inf]
         scale = median(errors) if errors else (merit[leader] - min(merit.values())) or 1.0
         for name in sides:
             gaps[name].append((merit[leader] - merit[name]) / scale)
     order = sorted(sides, key=lambda name: round(fmean(gaps[name]), 9))
-    tests = max(1, len(sides) - 1) * len(tasks)
-    standings: list[Standing] = []
-    for place, name in enumerate(order, 1):
-        found = {task: against(task, order[0])[name] for task in measured} if place > 1 else {}
-        shown = {task: sign[task] * own.difference for task, own in found.items() if own.p * tests < ALPHA}
-        behind = [task for task, change in shown.items() if change < 0]
-        standings.append(
-            {
-                "model": name,
-                "rank": place,
-                "gap": fmean(gaps[name]),
-                "tied_with_best": not behind,
-                "behind": behind,
-                "ahead": [task for task, change in shown.items() if change > 0],
-                "values": {task: own[name] for task, own in values.items()},
-            }
-        )
+    tests = max(tests, math.comb(len(sides), 2) * len(tasks), 1)
+    claims = {
+        (name, task.task): [measured[task.task].measure.lead(found.difference, found.p, found.n)]
+        for task in tasks
+        if not task.withheld
+        for name, found in against(task.task, order[0]).items()
+    }
+    decisions = dict(zip(claims, decide(list(claims.values()), tests=tests, level=level), strict=True))
+
+    def where(name: str, verdict: Verdict) -> list[str]:
+        return [
+            task for task in measured if (found := decisions.get((name, task))) and found.verdict is verdict
+        ]
+
+    standings: list[Standing] = [
+        {
+            "model": name,
+            "rank": place,
+            "gap": fmean(gaps[name]),
+            "tied_with_best": not where(name, Verdict.BELOW),
+            "behind": where(name, Verdict.BELOW),
+            "ahead": where(name, Verdict.BEATS),
+            "values": {task: by_name[name] for task, by_name in values.items()},
+        }
+        for place, name in enumerate(order, 1)
+    ]
     return {
         "models": standings,
-        "measures": {task: own.measure.name for task, own in measured.items()},
-        "labels": {task: own.measure.label for task, own in measured.items()},
-        "units": {task: own.measure.unit for task, own in measured.items()},
-        "caveats": [f"{task.task}: {task.caveat}" for task in tasks if task.caveat],
+        "measures": {task: each.measure.name for task, each in measured.items()},
+        "labels": {task: each.measure.label for task, each in measured.items()},
+        "units": {task: each.measure.unit for task, each in measured.items()},
+        "caveats": [f"{task.task}: {task.caveat}" for task in tasks if task.caveat]
+        + [f"No verdict on {task.task}: {task.withheld}." for task in tasks if task.withheld],
         "method": _method(measured, tests),
         "verdict": _verdict(standings),
         "warnings": [],
@@ -126,16 +138,16 @@ def rank_sides(tasks: Sequence[Paired], sides: Mapping[str, Side], measure: str 
 
 def _ranked_by(task: Paired, measure: str | None) -> Measured:
     """The first deciding measure on which the models differ, since small ones may all get none right."""
-    deciding = [own for own in task.deciding(measure) if measure or own.measure.name != LOG_LOSS.name]
-    differing = (own for own in deciding if len({own.value(run) for run in range(len(own.runs))}) > 1)
-    return next(differing, deciding[0])
+    first, *others = task.deciding(measure)
+    deciding = [first, *(each for each in others if each.measure != LOG_LOSS)]
+    return next((each for each in deciding if len(set(each.values)) > 1), first)
 
 
 def _method(measured: Mapping[str, Measured], tests: int) -> str:
     if len(measured) == 1:
-        ((task, own),) = measured.items()
+        ((task, only),) = measured.items()
         order = (
-            f"Models are ordered by {own.measure.label}{'' if task == own.measure.name else f' on {task}'}."
+            f"Models are ordered by {only.measure.label}{'' if task == only.measure.name else f' on {task}'}."
         )
     else:
         order = (
@@ -143,20 +155,22 @@ def _method(measured: Mapping[str, Measured], tests: int) -> str:
             "tasks, in standard errors, so a task that tells models apart counts for more."
         )
     return (
-        f"{order} A model is told from the best if a paired test puts it behind on some task, after "
-        f"Bonferroni's correction for {counted(tests, 'test')}."
+        f"{order} A model is told from the best if a paired test puts it behind on some task, corrected for "
+        f"{counted(tests, 'test')}, since the best was picked by these scores."
     )
 
 
 def _verdict(standings: Sequence[Standing]) -> str:
     best, *others = standings
-    tied = [own["model"] for own in others if own["tied_with_best"]]
+    tied = [each["model"] for each in others if each["tied_with_best"]]
     if not others:
         return f"{best['model']} is the only model."
     if len(tied) == len(others):
         return f"{best['model']} ranks first, but no other model can be told from it."
     if not tied:
-        ahead = [f"{own['model']} is ahead on {', '.join(own['ahead'])}" for own in others if own["ahead"]]
+        ahead = [
+            f"{each['model']} is ahead on {', '.join(each['ahead'])}" for each in others if each["ahead"]
+        ]
         exceptions = f", though {'; '.join(ahead[:_MOST_NAMED])}" if ahead else ""
         return f"{best['model']} ranks first, and every other model is shown to be behind it{exceptions}."
     named = ", ".join(tied) if len(tied) <= _MOST_NAMED else f"{len(tied)} others"

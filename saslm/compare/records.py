@@ -5,12 +5,17 @@ from typing import Any, Literal, NotRequired, TypedDict
 
 from saslm.files.result import Result
 from saslm.files.shapes import ShapeError, checked
-from saslm.stats.paired import ALPHA, StoredDifference
+from saslm.stats.paired import StoredDifference
+from saslm.stats.verdict import Lead, Verdict, decide
 
-Verdict = Literal["better", "worse", "cannot tell"]
-BETTER: Verdict = "better"
-WORSE: Verdict = "worse"
-CANNOT_TELL: Verdict = "cannot tell"
+# What a result file calls each verdict on the second model.
+StoredVerdict = Literal["better", "worse", "cannot tell"]
+STORED_VERDICTS: dict[Verdict, StoredVerdict] = {
+    Verdict.BEATS: "better",
+    Verdict.BELOW: "worse",
+    Verdict.CANNOT_TELL: "cannot tell",
+}
+BETTER, WORSE, CANNOT_TELL = STORED_VERDICTS.values()
 
 
 class Test(StoredDifference):
@@ -44,7 +49,7 @@ class Entry(Test):
     log_loss: Test | None
     pair_score: Test | None
     other_measures: list[Test]
-    verdict: Verdict
+    verdict: StoredVerdict
     rests_on: str
     sentence: str
 
@@ -132,13 +137,21 @@ def tests_of(entry: Entry) -> list[Test]:
     return [entry, *(test for test in others if test and test["measure"] != entry["measure"])]
 
 
+def lead_of(test: Test, p: float) -> Lead:
+    """The second model's lead by this measure."""
+    return Lead(test["difference"] if test["higher_is_better"] else -test["difference"], p, test["n"])
+
+
 def is_only_calibration(test: Test) -> bool:
-    """A clear gap in log-loss that the answer's lead does not bear out."""
-    return test.get("calibration_only", False) and test["p_holm"] is not None and test["p_holm"] < ALPHA
+    """Whether this is a clear gap in log-loss that the answer's lead does not bear out."""
+    return test.get("calibration_only", False) and _verdict(test) is not Verdict.CANNOT_TELL
 
 
-def outcome(test: Test) -> Verdict:
+def outcome(test: Test) -> StoredVerdict:
     """What this measure alone says of the second model."""
-    if test["p_holm"] is None or test["p_holm"] >= ALPHA or test.get("calibration_only"):
-        return CANNOT_TELL
-    return BETTER if (test["difference"] > 0) == test["higher_is_better"] else WORSE
+    return CANNOT_TELL if test.get("calibration_only") else STORED_VERDICTS[_verdict(test)]
+
+
+def _verdict(test: Test) -> Verdict:
+    """The stored p is corrected already, so the test is decided as if it stood alone."""
+    return decide([[] if test["p_holm"] is None else [lead_of(test, test["p_holm"])]])[0].verdict

@@ -1,29 +1,36 @@
 """What a `sweep` result holds, and how its findings follow from each checkpoint's scores."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NotRequired, TypedDict
 
-from saslm.cloze.records import Verdict
 from saslm.compare.item_scores import Run
 from saslm.compare.ranking import rank
 from saslm.compare.records import Ranking
-from saslm.compare.standings import Kind, Standing
 from saslm.files.result import Result
 from saslm.files.shapes import ShapeError, checked
-from saslm.stats.intervals import StoredEstimate
+from saslm.scoring.records import STORED_VERDICTS, StoredVerdict
+from saslm.stats.figure import Cheat, Figure, Kind, Measure, decided
+from saslm.stats.intervals import Estimate, StoredEstimate
+from saslm.stats.paired import ALPHA
+from saslm.stats.verdict import Verdict
 from saslm.stats.wording import counted
 from saslm.tasks.sampling import grouped
 
+# A sweep makes three kinds of claim: against the cheats, against the best checkpoint, and on the last step.
+LEVEL = ALPHA / 3
+_VERDICTS = {stored: verdict for verdict, stored in STORED_VERDICTS.items()}
 
-class Figure(StoredEstimate):
-    """`cheats` has the best one first, and `verdict` is against that one."""
+
+class Point(StoredEstimate):
+    """A figure as `sweep.json` has it. `cheats` has the best one first."""
 
     cheats: dict[str, float]
-    verdict: Verdict | None
+    verdict: StoredVerdict | None
 
 
-class Entry(Figure):
+class Entry(Point):
     """One checkpoint on one task, by one measure."""
 
     model: str
@@ -31,12 +38,16 @@ class Entry(Figure):
     step: int | None
     kind: Kind
     task: str
+    subset: str
     measure: str
     label: str
+    unit: str
     lower_is_better: bool
     weak_cheat: bool
+    withheld: str | None
     caveat: str
-    families: dict[str, Figure]
+    advice: str
+    families: dict[str, Point]
 
 
 class CheckpointRecord(TypedDict):
@@ -85,113 +96,137 @@ class Summary(TypedDict):
 
 @dataclass(frozen=True)
 class Sweep:
+    """`figures` are decided, and each names its checkpoint as its model."""
+
     summary: Summary
-    entries: list[Entry]
+    figures: list[Figure]
 
 
 def read_sweep(result: Result) -> Sweep:
-    found = Sweep(checked(result.summary, Summary, "summary"), checked(result.items, list[Entry], "items"))
-    if not found.summary["ranking"] or not found.entries:
-        raise ShapeError("it has no checkpoint's figures", "Give the file as the command wrote it.")
-    return found
+    summary, entries = (
+        checked(result.summary, Summary, "summary"),
+        checked(result.items, list[Entry], "items"),
+    )
+    known = {checkpoint["model"] for checkpoint in summary["checkpoints"]}
+    if not summary["ranking"] or not entries or not known >= {entry["model"] for entry in entries}:
+        raise ShapeError("it lacks some checkpoint's figures", "Give the file as the command wrote it.")
+    return Sweep(summary, [figure for entry in entries for figure in _figures_of(entry)])
 
 
-def entries_of(checkpoint: CheckpointRecord, standings: Sequence[Standing]) -> list[Entry]:
-    def figure(standing: Standing) -> Figure:
-        return {**standing.estimate, "cheats": dict(standing.cheats), "verdict": standing.verdict}
-
-    tasks = grouped(standings, lambda each: (each.task, each.measure)).values()
-    return [
-        {
-            "model": checkpoint["model"],
-            "run": checkpoint["run"],
-            "step": checkpoint["step"],
-            "kind": whole.kind,
-            "task": whole.task,
-            "measure": whole.measure,
-            "label": whole.label,
-            **figure(whole),
-            "lower_is_better": whole.lower_is_better,
-            "weak_cheat": whole.weak_cheat,
-            "caveat": whole.caveat,
-            "families": {each.family: figure(each) for each in families if each.family},
-        }
-        for whole, *families in sorted(tasks, key=lambda own: (own[0].kind == "bits", -own[0].estimate["n"]))
-    ]
-
-
-def standings_of(entries: Sequence[Entry]) -> list[Standing]:
-    """The reverse of `entries_of`."""
-    return [
-        Standing(
-            entry["model"],
-            entry["kind"],
-            entry["task"],
-            entry["measure"],
-            figure,
-            figure["cheats"],
-            figure["verdict"],
-            entry["caveat"],
-            family,
-            entry["label"],
-            lower_is_better=entry["lower_is_better"],
-            weak_cheat=entry["weak_cheat"],
-        )
-        for entry in entries
-        for family, figure in figures_of(entry).items()
-    ]
-
-
-def figures_of(entry: Entry) -> dict[str | None, Figure]:
-    """The whole task's figure under None, and then each family's."""
-    return dict([(None, entry), *entry["families"].items()])
-
-
-def summarise(
+def sweep_of(
     checkpoints: Sequence[CheckpointRecord],
-    entries: Sequence[Entry],
+    figures: Mapping[str, Sequence[Figure]],
     scores: Mapping[str, Run],
-    warnings: Sequence[str],
-) -> Summary:
-    """`checkpoints` are in order of run and step, and `scores` has the item scores of those that have any."""
-    ranked = rank(scores) if len(scores) > 1 else None
+    warnings: Sequence[str] = (),
+) -> Sweep:
+    """The findings on `checkpoints`, which are in order of run and step.
+
+    `figures` and `scores` have those of each checkpoint that could be scored, by its name.
+    """
+    named = [replace(figure, model=model) for model, found in figures.items() for figure in found]
+    judged = decided(named, level=LEVEL)
+    ranked = rank(scores, level=LEVEL) if len(scores) > 1 else None
     stepped = [each for each in checkpoints if each["model"] in scores and each["step"] is not None]
+    runs = grouped(stepped, lambda each: each["run"])
+    longer = {run: members for run, members in runs.items() if len(members) > 1}
     trends = [
-        _trend(run, own[-2]["model"], own[-1]["model"], scores)
-        for run, own in grouped(stepped, lambda each: each["run"]).items()
-        if len(own) > 1
+        _trend(run, members[-2]["model"], members[-1]["model"], scores, LEVEL / len(longer))
+        for run, members in longer.items()
     ]
     verdict = [ranked["verdict"] if ranked else f"There is one checkpoint, {next(iter(scores))}."]
     verdict += [_trend_in_words(trend, named=len(trends) > 1) for trend in trends]
     if broken := [each["model"] for each in checkpoints if each["cause"]]:
         verdict.append(f"{counted(len(broken), 'checkpoint')} could not be scored: {', '.join(broken)}.")
-    return {
+    summary: Summary = {
         "ranking": [each["model"] for each in ranked["models"]] if ranked else list(scores),
         "ranked": ranked,
         "verdict": verdict,
-        "rises": _rises(entries),
+        "rises": [rise for run, members in runs.items() for rise in _rises(run, members, judged)],
         "trends": trends,
         "checkpoints": list(checkpoints),
         "warnings": list(dict.fromkeys([*(ranked["warnings"] if ranked else ()), *warnings])),
     }
+    return Sweep(summary, judged)
 
 
-def _rises(entries: Sequence[Entry]) -> list[Rise]:
-    """One checkpoint in twenty may beat a cheat by luck, so a rise must last to the next."""
-    rises: list[Rise] = []
-    stepped = [entry for entry in entries if entry["step"] is not None]
-    for (run, task, measure), own in grouped(stepped, lambda e: (e["run"], e["task"], e["measure"])).items():
-        for family in figures_of(own[-1]):
-            found = [figures_of(entry).get(family) for entry in own]
-            above = [figure is not None and figure["verdict"] == "beats" for figure in found]
-            first = next((entry for at, entry in enumerate(own) if all(above[at : at + 2])), None)
-            model, step = (first["model"], first["step"]) if first else (None, None)
-            rises.append(Rise(run=run, task=task, measure=measure, family=family, model=model, step=step))
+def entries_of(sweep: Sweep) -> list[Entry]:
+    """The sweep's figures as its file has them: each checkpoint's tasks, the largest first."""
+
+    def point(figure: Figure) -> Point:
+        cheats = {cheat.name: cheat.value for cheat in figure.cheats}
+        verdict = STORED_VERDICTS[figure.verdict] if figure.verdict else None
+        return {**figure.estimate.as_dict(), "cheats": cheats, "verdict": verdict}
+
+    of_model = grouped(sweep.figures, lambda figure: figure.model)
+    return [
+        {
+            "model": checkpoint["model"],
+            "run": checkpoint["run"],
+            "step": checkpoint["step"],
+            "kind": whole.measure.kind,
+            "task": whole.task,
+            "subset": whole.subset,
+            "measure": whole.measure.name,
+            "label": whole.measure.label,
+            "unit": whole.measure.unit,
+            **point(whole),
+            "lower_is_better": whole.measure.lower_is_better,
+            "weak_cheat": any(cheat.weak for cheat in whole.cheats[:1]),
+            "withheld": whole.withheld,
+            "caveat": whole.caveat,
+            "advice": whole.advice,
+            "families": {each.family: point(each) for each in families if each.family},
+        }
+        for checkpoint in sweep.summary["checkpoints"]
+        for whole, *families in _by_task(of_model.get(checkpoint["model"], []))
+    ]
+
+
+def _by_task(figures: Sequence[Figure]) -> list[list[Figure]]:
+    """Each task's figure by one measure, followed by its families'. Bits, whose n is characters, come last."""
+    tasks = grouped(figures, lambda figure: (figure.task, figure.measure)).values()
+    whole = [members for members in tasks if members[0].family is None]
+    return sorted(whole, key=lambda members: (members[0].measure.unit == "bits", -members[0].estimate.n))
+
+
+def _figures_of(entry: Entry) -> list[Figure]:
+    measure = Measure(
+        entry["measure"], entry["label"], entry["kind"], entry["unit"], entry["lower_is_better"]
+    )
+    points: list[tuple[str | None, Point]] = [(None, entry), *entry["families"].items()]
+    return [
+        Figure(
+            measure,
+            Estimate.from_dict(point),
+            tuple(Cheat(name, value, weak=entry["weak_cheat"]) for name, value in point["cheats"].items()),
+            task=entry["task"],
+            family=family,
+            model=entry["model"],
+            subset=entry["subset"],
+            verdict=_VERDICTS[point["verdict"]] if point["verdict"] else None,
+            withheld=entry["withheld"],
+            caveat=entry["caveat"],
+            advice=entry["advice"],
+        )
+        for family, point in points
+    ]
+
+
+def _rises(run: str, checkpoints: Sequence[CheckpointRecord], figures: Sequence[Figure]) -> list[Rise]:
+    """For each figure of the run, the first checkpoint that beats the cheats where the next one does too."""
+    steps = {each["model"]: each["step"] for each in checkpoints}
+    of_run = [figure for figure in figures if figure.model in steps]
+    rises = []
+    for (task, measure, family), curve in grouped(of_run, lambda f: (f.task, f.measure, f.family)).items():
+        above = {figure.model for figure in curve if figure.verdict is Verdict.BEATS}
+        model = next((first for first, then in pairwise(steps) if {first, then} <= above), None)
+        step = None if model is None else steps[model]
+        rises.append(Rise(run=run, task=task, measure=measure.name, family=family, model=model, step=step))
     return rises
 
 
-def _trend(run: str, before: str, last: str, scores: Mapping[str, Run]) -> Trend:
-    best, other = rank({name: scores[name] for name in (before, last)})["models"]
+def _trend(run: str, before: str, last: str, scores: Mapping[str, Run], level: float) -> Trend:
+    best, other = rank({name: scores[name] for name in (before, last)}, level=level)["models"]
     gains, losses = other["behind"], other["ahead"]
     if best["model"] != last:
         gains, losses = losses, gains

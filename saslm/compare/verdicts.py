@@ -4,11 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
+from saslm.bpc.ranking import BPC
+from saslm.cloze.pair_score import PAIR_SCORE
 from saslm.compare.differences import Side, difference, needed, tested
-from saslm.compare.item_scores import ACCURACY, BPC, BY_RULE, LEAD, LOG_LOSS, PAIR_SCORE
+from saslm.compare.item_scores import BY_RULE, LEAD
 from saslm.compare.pairing import Paired
-from saslm.compare.records import CANNOT_TELL, WORSE, Entry, Test, is_only_calibration, outcome, tests_of
-from saslm.stats.paired import ALPHA, holm
+from saslm.compare.records import (
+    CANNOT_TELL,
+    WORSE,
+    Entry,
+    Test,
+    is_only_calibration,
+    lead_of,
+    outcome,
+    tests_of,
+)
+from saslm.scoring.measures import ACCURACY, LOG_LOSS
+from saslm.stats.paired import ALPHA
+from saslm.stats.verdict import decide
 from saslm.stats.wording import counted, p_value, points
 
 
@@ -19,32 +32,34 @@ class Pending:
     entry: Entry
     deciding: list[Test]
     caveat: str
+    withheld: str | None
 
 
 def pending(task: Paired, names: tuple[str, str], first: Side, second: Side, measure: str | None) -> Pending:
     """An entry's own measure is its task's first, or the pair score if that is asked for."""
-    tests = {own.measure.name: tested(own, first, second) for own in task.reported}
+    tests = {each.measure.name: tested(each, first, second) for each in task.reported}
     loss = tests.get(LOG_LOSS.name)
     if loss and measure != LOG_LOSS.name:
         # A model that knows nothing lowers its log-loss by being unsure, but that gives the answer no lead.
         lead = difference(task.measured[LEAD.name], first, second)
         loss["calibration_only"] = lead.p >= ALPHA or lead.difference * loss["difference"] > 0
-    own = measure if measure == PAIR_SCORE.name and measure in tests else next(iter(tests))
+    shown = measure if measure == PAIR_SCORE.name and measure in tests else next(iter(tests))
     rest = {
         "task": task.task,
         "first": names[0],
         "second": names[1],
-        **tests[own],
+        **tests[shown],
         "left_out": task.left_out,
         "log_loss": loss,
         "pair_score": tests.get(PAIR_SCORE.name),
         "other_measures": [
-            t for name, t in tests.items() if name not in (own, LOG_LOSS.name, PAIR_SCORE.name)
+            t for name, t in tests.items() if name not in (shown, LOG_LOSS.name, PAIR_SCORE.name)
         ],
     }
     entry = cast(Entry, rest)
-    tests[own] = entry
-    return Pending(entry, [tests[each.measure.name] for each in task.deciding(measure)], task.caveat)
+    tests[shown] = entry
+    deciding = [tests[each.measure.name] for each in task.deciding(measure)]
+    return Pending(entry, deciding, task.caveat, task.withheld)
 
 
 def add_verdicts(waiting: Sequence[Pending]) -> int:
@@ -52,20 +67,23 @@ def add_verdicts(waiting: Sequence[Pending]) -> int:
 
     The first significant measure decides. Returns the count of those tests.
     """
-    family = [test for own in waiting for test in own.deciding]
-    for test, p in zip(family, holm([test["p"] for test in family]), strict=True):
-        test["p_holm"] = p
-    for own in waiting:
-        entry = own.entry
+    family = [test for each in waiting if not each.withheld for test in each.deciding]
+    for test, decision in zip(family, decide([[lead_of(test, test["p"])] for test in family]), strict=True):
+        test["p_holm"] = decision.p
+    for each in waiting:
+        entry = each.entry
         for test in tests_of(entry):
-            test["needed"] = needed(test, len(family))
+            test["needed"] = needed(test, max(1, len(family)))
         if entry["pair_score"] and entry["measure"] == PAIR_SCORE.name:
             entry["pair_score"]["p_holm"], entry["pair_score"]["needed"] = entry["p_holm"], entry["needed"]
-        decider = next((test for test in own.deciding if outcome(test) != CANNOT_TELL), own.deciding[0])
+        decider = next((test for test in each.deciding if outcome(test) != CANNOT_TELL), each.deciding[0])
         entry["verdict"], entry["rests_on"] = outcome(decider), decider["measure"]
-        entry["sentence"] = (
-            f"{_sentence(entry, decider, own.deciding, len(family) > 1)} {own.caveat}".rstrip()
-        )
+        sentence = _sentence(entry, decider, each.deciding, len(family) > 1)
+        if each.withheld:
+            sentence = (
+                f"On {entry['task']}, no verdict on {entry['second']} and {entry['first']}: {each.withheld}."
+            )
+        entry["sentence"] = f"{sentence} {each.caveat}".rstrip()
     return len(family)
 
 
@@ -76,13 +94,13 @@ def rules_disagree(task: Paired, names: tuple[str, str], first: Side, second: Si
         for rule, measure in BY_RULE.items()
         if measure.name in task.measured
     }
-    clear = [own.difference for own in found.values() if own.p * len(found) < ALPHA]
+    clear = [gap.difference for gap in found.values() if gap.p * len(found) < ALPHA]
     if not clear:
         return None
     changes = [*clear, task.measured[ACCURACY.name].over_items(first, second).difference]
     if not min(changes) < 0 < max(changes):
         return None
-    figures = ", ".join(f"{own.difference * 100:+.1f} by {rule}" for rule, own in found.items())
+    figures = ", ".join(f"{gap.difference * 100:+.1f} by {rule}" for rule, gap in found.items())
     return (
         f"The rules disagree on {task.task}: in points of accuracy, {names[1]} minus {names[0]} is "
         f"{figures}. Name the rule with any such figure."

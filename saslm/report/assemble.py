@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from saslm.bpc.stored import joined_by_text
 from saslm.compare.compare import compare as compare_results
+from saslm.compare.figures import decided_by_model, figures_of
 from saslm.compare.records import read_comparison
-from saslm.compare.standings import standings
-from saslm.compare.sweep import read_sweep, standings_of
+from saslm.compare.sweep import read_sweep
 from saslm.errors import InputError
 from saslm.files.result import Result
 from saslm.files.shapes import ShapeError
@@ -27,7 +27,7 @@ from saslm.report.content import (
     Topic,
 )
 from saslm.report.names import with_short_names
-from saslm.report.scorecard import UNNAMED, Shown, scorecard
+from saslm.report.scorecard import UNNAMED, scorecard
 from saslm.report.tables import in_words
 from saslm.report.views import (
     bpc,
@@ -44,6 +44,7 @@ from saslm.report.views import (
     sweep,
 )
 from saslm.report.views.plain import UNFAMILIAR
+from saslm.stats.figure import Figure
 from saslm.stats.wording import counted
 from saslm.tasks.sampling import grouped
 
@@ -76,7 +77,7 @@ def assemble(
     placed = [_place(result, misses) for result in results]
     sections = []
     for topic in (topics.RUN, *topics.STEPS, *topics.BESIDE, topics.OTHER):
-        parts = _side_by_side([part for own, part in placed if own == topic])
+        parts = _side_by_side([part for its_topic, part in placed if its_topic == topic])
         step = topics.STEPS.index(topic) + 1 if topic in topics.STEPS else None
         was_run = topic == topics.OTHER or any(part.finding for part in parts)
         if parts or topic.command:
@@ -117,9 +118,9 @@ def _comparisons_lacking(results: Sequence[Result]) -> Iterator[Result]:
 
 
 def _scorecard(results: Sequence[Result]) -> Scorecard | None:
-    """Of a sweep, it shows the best checkpoint."""
-    shown: list[Shown] = []
-    best: list[Shown] = []
+    """The card of these results. A sweep gives its best checkpoint, with the sweep's own verdicts."""
+    figures: list[Figure] = []
+    best: list[Figure] = []
     comparisons = []
     for result in results:
         with suppress(ShapeError):  # Its own section says so.
@@ -127,11 +128,12 @@ def _scorecard(results: Sequence[Result]) -> Scorecard | None:
                 comparisons.append((read_comparison(result), _subset(result)))
             elif result.command == "sweep":
                 found = read_sweep(result)
-                own = [entry for entry in found.entries if entry["model"] == found.summary["ranking"][0]]
-                best += [Shown(each, each.task if each.kind == "bits" else "") for each in standings_of(own)]
+                best += [figure for figure in found.figures if figure.model == found.summary["ranking"][0]]
             else:
-                shown += [Shown(each, _subset(result)) for each in standings(result)]
-    return scorecard(shown or best, comparisons)
+                figures += figures_of(result)
+    swept = {figure.model for figure in best}
+    others = [figure for figure in figures if figure.model not in swept]
+    return scorecard([*best, *decided_by_model(others)], comparisons)
 
 
 def _place(result: Result, misses: bool) -> tuple[Topic, Part]:

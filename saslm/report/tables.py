@@ -7,7 +7,9 @@ from typing import Any
 
 from saslm.report.content import Confusions, Matrix, Table
 from saslm.report.plots import SHARES, Forest, linear_axis, mark
-from saslm.stats.wording import p_value, percent, percent_range
+from saslm.stats.figure import SHARE, Figure
+from saslm.stats.verdict import Verdict
+from saslm.stats.wording import in_unit, number_range, p_value, percent_range
 
 Figures = Mapping[str, Any]
 
@@ -26,8 +28,16 @@ class Rate:
     baseline: float | None = None
     baseline_name: str = ""
     chance: float | None = None
-    beats: bool | None = None
+    verdict: Verdict | None = None
     more: Sequence[str] = ()
+
+
+def rate_of(label: str, figure: Figure, more: Sequence[str] = ()) -> Rate:
+    """A decided figure's row."""
+    cheat = figure.best_cheat
+    value, name = (cheat.value, cheat.name) if cheat else (None, "")
+    chance = next((each.value for each in figure.cheats if each.name == "chance"), None)
+    return Rate(label, figure.estimate.as_dict(), value, name, chance, figure.verdict, more)
 
 
 def rate_table(
@@ -37,44 +47,48 @@ def rate_table(
     headers: Sequence[str] = ("task", "accuracy"),
     note: str = "",
     folded: bool = False,
+    unit: str = SHARE,
 ) -> Table:
-    """`headers` name the label, the rate, and then each of a row's `more`."""
+    """A table of rates, or of values in another `unit`. `headers` name the label, the rate and each `more`."""
+    values = [value for rate in rates for value in (rate.baseline, (rate.estimate or {}).get("high"))]
+    axis = SHARES if unit == SHARE else linear_axis([0, *values])
     has_baseline = any(rate.baseline is not None for rate in rates)
-    is_tested = any(rate.beats is not None for rate in rates)
-    verdicts = ["baseline"] * has_baseline + ["beats it"] * is_tested
+    is_tested = any(rate.verdict is not None for rate in rates)
+    verdicts = ["best cheat"] * has_baseline + ["verdict"] * is_tested
     names = [*headers[:2], INTERVAL, "n", *headers[2:], *verdicts]
     rows = [
-        [rate.label, *rate_cells(rate.estimate), *rate.more]
-        + [_baseline(rate)] * has_baseline
-        + [{True: "yes", False: "not shown", None: "-"}[rate.beats]] * is_tested
+        [rate.label, *rate_cells(rate.estimate, unit), *rate.more]
+        + [_baseline(rate, unit)] * has_baseline
+        + [str(rate.verdict or "-")] * is_tested
         for rate in rates
     ]
     marks = [
         mark(
-            SHARES,
+            axis,
             *(rate.estimate[part] for part in ("value", "low", "high")),
             baseline=rate.baseline,
             chance=rate.chance,
-            filled=bool(rate.beats) or not is_tested,
+            filled=rate.verdict is Verdict.BEATS or not is_tested,
         )
         if rate.estimate
         else None
         for rate in rates
     ]
-    legend = [("filled", "beats its baseline"), ("open", "not shown to")] if is_tested else []
-    legend += [("baseline", "know-nothing baseline")] * has_baseline
+    legend = [("filled", "beats the cheats"), ("open", "not shown to")] if is_tested else []
+    legend += [("baseline", "best cheat")] * has_baseline
     legend += [("chance", "chance")] * any(rate.chance is not None for rate in rates)
     words = (0, *range(len(headers) + 2, len(names)))
     return Table(
-        caption, names, rows, words, Forest(SHARES, marks, legend) if any(marks) else None, note, folded
+        caption, names, rows, words, Forest(axis, marks, legend) if any(marks) else None, note, folded
     )
 
 
-def rate_cells(estimate: Figures | None) -> list[str]:
+def rate_cells(estimate: Figures | None, unit: str = SHARE) -> list[str]:
     """The rate, its interval and its n."""
     if not estimate:
         return ["-", "-", "0"]
-    return [percent(estimate["value"]), percent_range(estimate), f"{estimate['n']:,}"]
+    interval = percent_range(estimate) if unit == SHARE else number_range(estimate, 2)
+    return [in_unit(estimate["value"], unit), interval, f"{estimate['n']:,}"]
 
 
 def rate_in_words(estimate: Figures) -> str:
@@ -82,8 +96,10 @@ def rate_in_words(estimate: Figures) -> str:
     return f"{rate} ({INTERVAL} {interval}, n = {n})"
 
 
-def _baseline(rate: Rate) -> str:
-    return percent(rate.baseline) + (f" ({rate.baseline_name})" if rate.baseline_name else "")
+def _baseline(rate: Rate, unit: str) -> str:
+    if rate.baseline is None:
+        return "-"
+    return in_unit(rate.baseline, unit) + (f" ({rate.baseline_name})" if rate.baseline_name else "")
 
 
 @dataclass(frozen=True)

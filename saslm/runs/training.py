@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from saslm.compare.standings import standings
+from saslm.compare.figures import figures_of_files
 from saslm.errors import InputError
 from saslm.lm.load import wrap_model
 from saslm.lm.spec import ModelSpec
@@ -32,17 +32,19 @@ class Benchmark:
             if not why_no_bits(plan, inputs, model, name):
                 results[name] = measure_text(plan, inputs, model, name, no_progress)
         flat: dict[str, float] = {}
-        for name, result in results.items():
-            for own in standings(result, recount=False):
-                key = (
-                    name
-                    if own.kind == "bits"
-                    else "/".join(filter(None, [own.task, own.family, own.measure]))
-                )
-                flat[key] = own.estimate["value"]
-                beside = {"low": own.estimate["low"], "high": own.estimate["high"], "cheat": own.best_cheat}
-                if not own.family:
-                    flat |= {f"{key}_{part}": value for part, value in beside.items() if value is not None}
+        for figure in figures_of_files(results):
+            measure, stored, cheat = figure.measure.name, figure.estimate.as_dict(), figure.best_cheat
+            # `bpc` and `bpc-urdu` name their measure already.
+            parts = [
+                figure.task,
+                figure.family,
+                None if figure.task.partition("-")[0] == measure else measure,
+            ]
+            key = "/".join(filter(None, parts))
+            flat[key] = figure.value
+            beside = {"low": stored["low"], "high": stored["high"], "cheat": cheat.value if cheat else None}
+            if not figure.family:
+                flat |= {f"{key}_{part}": value for part, value in beside.items() if value is not None}
         return flat
 
 

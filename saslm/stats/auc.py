@@ -6,8 +6,9 @@ rank sums, so all of them together cost one sort.
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -137,21 +138,43 @@ class Contrasts:
         ends = max(-1.0, low), min(1.0, high)
         return Difference(value, *ends, p, error, self.n, self.clusters, JACKKNIFE, fit.df)
 
-    def chance(self) -> Jackknife:
-        return Jackknife(0.5, np.full(self.clusters, 0.5), np.zeros(self.n))
+
+@dataclass(frozen=True)
+class PairSample:
+    """One model's pair score, as a `Sample`."""
+
+    contrasts: Contrasts
+    score: Jackknife
+
+    @property
+    def value(self) -> float:
+        return self.score.value
+
+    @property
+    def n(self) -> int:
+        return self.contrasts.n
+
+    def estimate(self) -> Estimate:
+        return self.contrasts.estimate(self.score)
+
+    def pairs_with(self, other: Self) -> bool:
+        return np.array_equal(self.contrasts.cluster_of_item, other.contrasts.cluster_of_item)
+
+    def minus(self, other: Self) -> Difference:
+        return self.contrasts.difference(other.score, self.score)
+
+    def averaged_with(self, others: Sequence[Self]) -> Self:
+        scores = [sample.score for sample in (self, *others)]
+        value = math.fsum(score.value for score in scores) / len(scores)
+        without = np.mean([score.without for score in scores], axis=0)
+        influence = np.mean([score.influence for score in scores], axis=0)
+        return replace(self, score=Jackknife(value, without, influence))
 
 
 def numbered(labels: Sequence[Hashable]) -> Numbers:
     """Each label's number, in order of first appearance."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(label, len(numbers)) for label in labels], dtype=np.intp)
-
-
-def mean_of(scores: Sequence[Jackknife]) -> Jackknife:
-    """Of several runs on the same items."""
-    value = math.fsum(score.value for score in scores) / len(scores)
-    without = np.mean([score.without for score in scores], axis=0)
-    return Jackknife(value, without, np.mean([score.influence for score in scores], axis=0))
 
 
 def _error(score: Jackknife) -> float:

@@ -41,6 +41,12 @@ class Estimate:
         finite = {key: value if math.isfinite(value) else None for key, value in asdict(self).items()}
         return cast(StoredEstimate, finite)
 
+    @staticmethod
+    def from_dict(stored: StoredEstimate) -> "Estimate":
+        low, high = stored["low"], stored["high"]
+        ends = -math.inf if low is None else low, math.inf if high is None else high
+        return Estimate(stored["value"], *ends, stored["n"], stored["clusters"])
+
 
 @dataclass(frozen=True, slots=True)
 class Spread:

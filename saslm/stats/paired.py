@@ -1,15 +1,18 @@
 """Is the second of two sets of scores on the same items really higher?"""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import TypedDict, cast
 
-from saslm.stats.intervals import Z_95, Clusters, Spread, spread, t_quantile
+from saslm.stats.intervals import Z_95, Clusters, Estimate, Spread, spread, t_quantile
 
 ALPHA = 0.05
 WELCH = "Welch's t"
 SEEDS_AND_ITEMS = "t over seeds and items"
+# Past this variance, a count of lucky guesses is so nearly normal that the t test needs no check.
+_NEARLY_NORMAL = 400
 
 
 class StoredDifference(TypedDict):
@@ -47,11 +50,60 @@ class Difference:
         return cast(StoredDifference, finite)
 
 
-def mcnemar_p(losses: int, gains: int) -> float:
+def mcnemar_p(losses: float, gains: float) -> float:
     """The exact two-sided p, from the items on which two models differ."""
+    from scipy.special import betainc
+
+    return (
+        min(1.0, 2 * float(betainc(max(losses, gains), min(losses, gains) + 1, 0.5)))
+        if losses != gains
+        else 1.0
+    )
+
+
+def guessing_p(first: Sequence[float], second: Sequence[float]) -> float:
+    """The exact two-sided p, if each part credit, such as chance's 1/4, were the odds of a right guess.
+
+    None right of eight is no rare event for a guesser, though all eight differences from 1/4 agree. Items
+    on which both sides have part credit are left to the t test, and if all are, this gives 0.
+    """
+    import numpy as np
     from scipy.special import bdtr
 
-    return min(1.0, 2 * float(bdtr(min(losses, gains), losses + gains, 0.5))) if losses != gains else 1.0
+    # Each item is a coin that adds `step` to the count of the second side with the probability `odds`.
+    coins: Counter[tuple[int, float]] = Counter()
+    for before, after in zip(first, second, strict=True):
+        if before != after and after in (0, 1):
+            coins[(2, 0.5) if before in (0, 1) else (1, before)] += 1
+        elif before != after and before in (0, 1):
+            coins[1, 1 - after] += 1
+    if not 0 < sum(n * step**2 * odds * (1 - odds) for (step, odds), n in coins.items()) < _NEARLY_NORMAL:
+        return 0.0
+    chances = np.ones(1)
+    for (step, odds), n in coins.items():
+        of_coins = np.zeros(n * step + 1)
+        of_coins[::step] = np.diff(bdtr(np.arange(n + 1), n, odds), prepend=0)
+        chances = np.convolve(chances, np.trim_zeros(of_coins, "b"))
+    expected = sum(n * step * odds for (step, odds), n in coins.items())
+    count = expected + math.fsum(second) - math.fsum(first)
+    at_most, at_least = chances[: max(0, math.ceil(count - 1e-6)) + 1], chances[max(0, int(count + 1e-6)) :]
+    return min(1.0, 2 * float(min(at_most.sum(), at_least.sum())))
+
+
+def p_against_value(estimate: Estimate, value: float) -> float:
+    """The two-sided p against a rival of which only its value on the same items is known.
+
+    It assumes the pairing that shows least: that the two are right on different items wherever they can be.
+    """
+    end = estimate.low if value < estimate.value else estimate.high
+    gap, reach = abs(estimate.value - value), abs(estimate.value - end)
+    if gap < 1e-12 or not 1e-12 < reach < math.inf:
+        return 1.0
+    if max(estimate.high, value) > 1:  # It is no share, so the two errors are taken to add.
+        return t_test_p(Z_95 * gap / (2 * reach), math.inf)
+    n = Z_95**2 * end * (1 - end) / reach**2  # the independent items that would give this Wilson interval
+    differing = min(estimate.value + value, 2 - estimate.value - value)
+    return mcnemar_p(n * (differing - gap) / 2, n * (differing + gap) / 2)
 
 
 def t_test_p(t: float, df: float) -> float:
@@ -100,6 +152,8 @@ def paired_proportions(
         least_low, least_high = _adjusted_interval(losses, gains, n)
         low, high = min(low, least_low), max(high, least_high)
         p = max(p, mcnemar_p(round(losses), round(gains)))
+    if any(credit not in (0, 1) for credit in (*first, *second)):
+        p = max(p, guessing_p(first, second))
     held = (fit.value, 0.0) if p >= ALPHA else (fit.value,)  # The interval never claims more than the test.
     low, high = max(-1.0, min(low, *held)), min(1.0, max(high, *held))
     return Difference(fit.value, low, high, p, fit.error, n, fit.clusters, test, fit.df)
@@ -140,11 +194,14 @@ def over_seeds_and_items(over_seeds: Difference, over_items: Difference) -> Diff
     )
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's adjusted p for each test, so that the chance of any false alarm among them stays at 5%."""
+def holm(p_values: Sequence[float], tests: int = 0) -> list[float]:
+    """Holm's adjusted p for each test, so that the chance of any false alarm among them stays at 5%.
+
+    `tests` counts them all, where only some are given.
+    """
     adjusted, highest = [1.0] * len(p_values), 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        highest = max(highest, p_values[index] * (len(p_values) - rank))
+        highest = max(highest, p_values[index] * (max(tests, len(p_values)) - rank))
         adjusted[index] = min(1.0, highest)
     return adjusted
 

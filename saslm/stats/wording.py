@@ -3,9 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
+from saslm.stats.figure import SHARE, Figure
+from saslm.stats.verdict import Verdict
+
 
 def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.1%}"
+
+
+def in_unit(value: float, unit: str, digits: int = 2) -> str:
+    """A share as a percentage, and any other value as a bare number."""
+    return percent(value) if unit == SHARE else f"{value:.{digits}f}"
 
 
 def percent_range(estimate: Mapping[str, Any]) -> str:
@@ -29,6 +37,35 @@ def points(difference: Mapping[str, Any]) -> str:
 
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def against_best_cheat(figure: Figure) -> str:
+    """One sentence with a figure's verdict and its best cheat, or with why it has no verdict."""
+    if figure.withheld:
+        return f"No verdict: {figure.withheld}."
+    if not (figure.verdict and (cheat := figure.best_cheat)):
+        return "There is no cheat to hold this against."
+    named = f"the best cheat ({cheat.name}, {in_unit(cheat.value, figure.measure.unit)})"
+    said = {
+        Verdict.BEATS: f"That beats {named}",
+        Verdict.BELOW: f"That is below {named}",
+        Verdict.CANNOT_TELL: f"We cannot tell that from {named}",
+    }
+    return said[figure.verdict] + ("." if figure.p is None else f": {p_value(figure.p)}.")
+
+
+def against_cheats(model: str, figures: Mapping[str, Figure]) -> str:
+    """One sentence with the verdicts on several figures, each under its name in the sentence."""
+    beats, below, unsure = (
+        ", ".join(name for name, figure in figures.items() if figure.verdict is verdict)
+        for verdict in Verdict
+    )
+    if not beats and not below:
+        where = f"any of the {len(figures):,} tasks" if len(figures) > 1 else unsure
+        return f"{model} cannot be told from the cheats on {where}."
+    clauses = [f"beats the cheats on {beats}"] if beats else []
+    clauses += [f"is below {'them' if beats else 'the cheats'} on {below}"] if below else []
+    return f"{model} {', and '.join(clauses)}." + (f" We cannot tell on {unsure}." if unsure else "")
 
 
 def counted(count: int, noun: str) -> str:

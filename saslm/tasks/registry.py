@@ -9,8 +9,8 @@ from pathlib import Path
 from traceback import extract_tb
 from typing import TYPE_CHECKING
 
-from saslm.cloze.rules import Scoring
 from saslm.errors import InputError
+from saslm.scoring.measures import Scoring
 from saslm.tasks.task import Task
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from random import Random
 from statistics import fmean
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from saslm.cloze.rules import best_options, credit
+from saslm.scoring.rules import best_options, credit
 from saslm.tasks.balance import ALWAYS_KEPT, Lean, balance
 from saslm.tasks.sampling import sample_in_order
 from saslm.tasks.task import Baseline

@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 import click
 
-from saslm.cloze.rules import Scoring
 from saslm.files.bundled import starter_path
 from saslm.files.split import Split
 from saslm.items.item import Item
 from saslm.progress import Progress, no_progress
+from saslm.scoring.measures import Scoring
 from saslm.stats.intervals import Estimate
 from saslm.tasks.reasons import Reason
 
@@ -158,7 +158,6 @@ class Task:
     rules: str = ""  # names the rule set in the signature, where one could change a verdict
     scoring: Scoring = field(default_factory=Scoring)
     scored_only: bool = False  # `evaluate` only ranks its options: asking for a letter tests something else
-    by_family: bool = False  # its families are separate skills, so a scorecard gives each a row
     rated: bool = False  # no rule grades it, so a person or a judge does, against the item's answer
     # An opening gives nothing away without its answer, and a request is no text to search a corpus for.
     input_is: Literal["text", "opening", "request"] = "text"

@@ -10,9 +10,9 @@ import pytest
 import saslm
 from saslm.cloze.collocations import count_in_text, previous_words_scores
 from saslm.cloze.pairs import Passage, find_pairs
-from saslm.cloze.stored import read_scores
 from saslm.report.terminal import to_terminal
 from saslm.report.views.score import part
+from saslm.scoring.stored import read_scores
 from saslm.tasks.registry import scoring_of
 
 
@@ -59,7 +59,7 @@ def summary_of(result):
 @pytest.mark.parametrize("seed", range(6))
 def test_the_score_and_its_jackknife_are_their_definitions(seed):
     passages, scores = drawn(Random(seed))
-    found = find_pairs(passages).score(scores)
+    found = find_pairs(passages).sample(scores).score
     assert found.value == pytest.approx(slow_pair_score(passages, scores))
     without = [
         slow_pair_score(
@@ -76,8 +76,8 @@ def test_what_a_term_brings_to_every_passage_cancels():
     blind = [[bias[term] for term in own.options] for own in passages]
     biased = [[a + b for a, b in zip(*rows, strict=True)] for rows in zip(scores, blind, strict=True)]
     pairs = find_pairs(passages)
-    assert pairs.score(blind).value == 0.5
-    assert pairs.score(biased).value == pairs.score(scores).value
+    assert pairs.sample(blind).value == 0.5
+    assert pairs.sample(biased).value == pairs.sample(scores).value
 
 
 @pytest.mark.parametrize(("count", "documents"), [(60, 6), (150, 40)])
@@ -89,8 +89,8 @@ def test_the_interval_covers_and_the_test_keeps_its_level(count, documents):
         for _ in range(2):
             skill = {f"d{n}": draw.gauss(1, 0.7) for n in range(documents)}
             scores = [[draw.gauss(skill[p.document] * (n == p.gold), 1) for n in range(4)] for p in passages]
-            both.append(pairs.score(scores))
-        runs.append((pairs.contrasts.estimate(both[0]), pairs.contrasts.difference(*both)))
+            both.append(pairs.sample(scores))
+        runs.append((both[0].estimate(), both[1].minus(both[0])))
     truth = sum(estimate.value for estimate, _ in runs) / len(runs)
     assert sum(estimate.low <= truth <= estimate.high for estimate, _ in runs) >= 0.92 * len(runs)
     assert sum(difference.p < 0.05 for _, difference in runs) <= 0.07 * len(runs)
@@ -112,7 +112,10 @@ def test_a_stored_result_gets_it_in_all_and_by_family():
     assert summary["families"]["f"]["pair_score"]["value"] == pytest.approx(
         slow_pair_score(*zip(*own, strict=True))
     )
-    assert summary["verdict"].startswith("By the pair score, the model (") and " beats " in summary["verdict"]
+    assert (
+        summary["verdict"].startswith("By the pair score, the model scores ")
+        and " beats " in summary["verdict"]
+    )
 
 
 @pytest.mark.parametrize(

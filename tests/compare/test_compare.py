@@ -9,16 +9,17 @@ from scipy import stats
 
 from saslm.bpc.models import measure_bpc
 from saslm.cloze.items import read_choice_items
-from saslm.cloze.score import score_items
 from saslm.compare.compare import compare, compare_groups
-from saslm.compare.differences import ItemValues, difference
-from saslm.compare.item_scores import LOG_LOSS
+from saslm.compare.differences import Measured, difference
 from saslm.errors import InputError
 from saslm.files.corpus import Document
 from saslm.files.result import Result
 from saslm.lm.load import load_model
 from saslm.lm.spec import ModelSpec
 from saslm.report.views.compare import part
+from saslm.scoring.measures import LOG_LOSS
+from saslm.scoring.score import score_items
+from saslm.stats.samples import means
 from saslm.tasks.grade import grade
 from tests.cloze.test_pairs import drawn, slow_pair_score, stored
 
@@ -257,7 +258,7 @@ def test_recipes_that_are_equal_seldom_differ():
             for sign in (-1, 1)
             for of_seed in (draw.gauss(0, 0.16) for _ in range(5))
         ]
-        values = ItemValues(LOG_LOSS, [], [None] * 30, [1.0] * 30, runs)
+        values = Measured(LOG_LOSS, [], list(map(means, runs)))
         alarms += difference(values, range(5), range(5, 10)).p < 0.05
     assert 5 <= alarms <= 20
 

@@ -5,10 +5,13 @@ import pytest
 
 from saslm import InputError, compare, grade
 from saslm.compare import differences, ranking
-from saslm.compare.ranking import rank, scores_of
 from tests.cloze.test_pairs import drawn, stored
 from tests.compare.test_compare import graded, measured, rows, saved
 from tests.compare.test_foreign_results import bare_bpc
+
+
+def rank(models):
+    return ranking.rank({name: ranking.scores_of(results) for name, results in models.items()})
 
 
 def order(found):
@@ -50,7 +53,6 @@ def test_a_task_that_tells_models_apart_outweighs_noise():
     assert order(found) == [f"step {step}" for step in reversed(range(5))]
     assert found["measures"] == {"cloze (written)": "accuracy", "bpc": "bpc"}
     assert [own["behind"] for own in found["models"]] == [[], *[["bpc"]] * 4]
-    assert found == rank({name: scores_of(results) for name, results in models.items()})
 
 
 def test_a_model_that_wins_another_task_is_said_to():

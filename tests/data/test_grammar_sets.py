@@ -11,9 +11,10 @@ import pytest
 
 import saslm
 from saslm.baselines import copying
-from saslm.cloze.items import in_model_scheme, read_choice_items
+from saslm.cloze.items import read_choice_items
 from saslm.data.catalogue import find_set
 from saslm.data.resolve import resolve
+from saslm.scoring.scripts import in_model_scheme
 from saslm.tasks.grammar.pairs import Pair, Reason, Redraw, echo_gain, shared_end
 from saslm.tasks.grammar.sanskrit import endings, lexicon
 from saslm.tasks.grammar.sanskrit.sentences import crossed, in_devanagari, write

@@ -6,10 +6,10 @@ import pytest
 
 import saslm
 from saslm.cloze.items import read_choice_items
-from saslm.cloze.score import items_digest
 from saslm.contamination.item_texts import read_item_texts
 from saslm.files.fields import as_list
 from saslm.runs.prompts import word
+from saslm.scoring.score import items_digest
 from saslm.tasks.reading import read_items
 
 CHOICE = {"options": ["river", "hill"], "answer": "river"}

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from saslm.compare.standings import NGRAM, Standing
 
 import saslm
-from saslm.compare.standings import NGRAM, Standing
 from saslm.files.result import Result, read_result
 from saslm.report.assemble import assemble
 from saslm.report.content import Cases, Confusions, Scatter, Table

@@ -14,9 +14,9 @@ import saslm
 from saslm.baselines import copying
 from saslm.cloze.items import read_choice_items
 from saslm.cloze.ontology import read_ontology
-from saslm.cloze.rules import best_options, credit
 from saslm.errors import InputError
 from saslm.files.bundled import starter_path
+from saslm.scoring.rules import best_options, credit
 from saslm.tasks.build import build_items
 from saslm.tasks.prose.cleaning import as_prose, flaw, sentences
 from tests.pdfs import write_pdf

@@ -10,10 +10,11 @@ from statistics import fmean
 import pytest
 
 from saslm.baselines.copying import logprobs
-from saslm.cloze.items import in_model_scheme, read_choice_items
-from saslm.cloze.rules import best_options, credit
+from saslm.cloze.items import read_choice_items
 from saslm.files.bundled import starter_path
 from saslm.metre.catalogue import catalogue
+from saslm.scoring.rules import best_options, credit
+from saslm.scoring.scripts import in_model_scheme
 from saslm.tasks.balance import balance
 from saslm.tasks.build import build_items, clustered_detectable_difference
 from saslm.tasks.registry import scoring_of

@@ -1,20 +1,32 @@
 """A `score` result: each task against its best baseline, the terms that are confused, and every miss."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from saslm.cloze.baselines import BASELINES
-from saslm.cloze.caveats import FLAG_WARNINGS
-from saslm.cloze.records import Entry, Group, Headline, Summary, TermPair, is_counted
-from saslm.cloze.rules import RULES
-from saslm.cloze.stored import Scores, read_scores
 from saslm.files.result import Result
 from saslm.report.content import Block, Case, Cases, Listing, Note, Part, Table
-from saslm.report.tables import INTERVAL, Rate, confusions, in_words, rate_cells, rate_in_words, rate_table
+from saslm.report.tables import (
+    INTERVAL,
+    Rate,
+    confusions,
+    in_words,
+    rate_cells,
+    rate_in_words,
+    rate_of,
+    rate_table,
+)
 from saslm.report.terminal import aligned
 from saslm.report.views.plain import STALE, UNFAMILIAR, models_of
-from saslm.stats.wording import counted, number_range, percent
+from saslm.scoring.caveats import FLAG_WARNINGS
+from saslm.scoring.cheats import CHEAT_NAMES
+from saslm.scoring.measures import ACCURACY
+from saslm.scoring.records import Entry, Group, Summary, TermPair, is_counted
+from saslm.scoring.rules import RULES
+from saslm.scoring.stored import Scores, read_scores
+from saslm.stats.figure import SHARE, Figure, decided, from_stored
+from saslm.stats.verdict import Verdict
+from saslm.stats.wording import against_best_cheat, counted, number_range, percent
 from saslm.tasks.registry import scoring_of
+from saslm.tasks.sampling import grouped
 from saslm.text.display import one_line, spelt_out
 
 HEADING_CHARS = 90
@@ -24,24 +36,21 @@ MOST_NAMED_PAIRS = 3
 
 NO_COPY = "This result was made without the copy model, which may match its scores. Run `saslm score` again."
 
-_BEATS_IT = {"beats": "yes", "not shown": "not shown", "worse": "no, worse"}
-_SHORT_NAMES = {"commonest_answer": "commonest", "copy_other_rule": "copy, other rule", "ngram": "n-gram"}
-
 
 def part(result: Result, *, misses: bool = False) -> Part:
     """With `misses`, the terminal lists each of them first."""
     scores = read_scores(result, scoring_of)
-    summary = scores.summary
+    summary, figures = scores.summary, decided(list(map(from_stored, scores.summary["figures"])))
     missed = [
         entry for entry in scores.entries if entry["credit"][entry["rule"]] < 1 and not entry.get("apart")
     ]
     blocks: list[Block] = [Listing(_miss_lines(entry)) for entry in missed] if misses else []
     blocks.append(Note(summary["verdict"]))
     if summary["tasks"]:
-        blocks += [*_headlines(summary), _beside(summary), *_term_pairs(summary["term_pairs"])]
+        blocks += [*_headlines(figures, summary), _beside(scores), *_term_pairs(summary["term_pairs"])]
     if saturated := summary["saturated"]:
-        figures = f"{rate_in_words(saturated['accuracy'])}, chance {percent(saturated['chance'])}"
-        blocks.append(Note(f"Saturated, not a result: style against a shuffle, {figures}."))
+        rates = f"{rate_in_words(saturated['accuracy'])}, chance {percent(saturated['chance'])}"
+        blocks.append(Note(f"Saturated, not a result: style against a shuffle, {rates}."))
     blocks += confusions(
         (entry["family"] or entry["task"], entry["answer"], _picks(entry))
         for entry in scores.entries
@@ -51,7 +60,9 @@ def part(result: Result, *, misses: bool = False) -> Part:
     headers, fields = ["", "option", *RULES], ["id", "document", "context", "note"]
     cases = Cases("Misses", ["task", "family", "outcome"], fields, list(map(_miss, missed)), headers)
     blocks += [Listing([_how_run(scores)]), cases]
-    return Part(scores.model, _finding(scores), blocks, models_of(result), warnings=_warnings(scores))
+    return Part(
+        scores.model, _finding(scores, figures), blocks, models_of(result), warnings=_warnings(scores)
+    )
 
 
 def _warnings(scores: Scores) -> list[str]:
@@ -61,83 +72,78 @@ def _warnings(scores: Scores) -> list[str]:
     return [NO_COPY] if total and "copy" not in total["baselines"] else []
 
 
-def _finding(scores: Scores) -> str:
-    tasks = [headline for headline in scores.summary["headlines"] if headline["family"] is None]
-    if len(tasks) != 1 or scores.summary["apart"] or tasks[0]["withheld"]:
-        return scores.summary["verdict"].replace("The model", scores.model, 1)
-    (headline,) = tasks
-    did = "has a pair score of" if headline["measure"] == "pair_score" else "picks the right option in"
-    verdict = {"beats": "beats", "worse": "is worse than", "not shown": "is not shown to beat"}
-    return (
-        f"{scores.model} {did} {rate_in_words(headline['estimate'])}. That {verdict[headline['verdict']]} "
-        f"the best know-nothing baseline, {percent(headline['baseline_value'])}. {headline['caveat']}"
-    ).rstrip()
+def _finding(scores: Scores, figures: Sequence[Figure]) -> str:
+    summary = scores.summary
+    if (
+        len(summary["tasks"]) != 1
+        or summary["apart"]
+        or figures[0].withheld
+        or figures[0].measure.unit != SHARE
+    ):
+        return summary["verdict"].replace("The model", scores.model, 1)
+    figure = figures[0]
+    did = "picks the right option in" if figure.measure == ACCURACY else f"has a {figure.measure.label} of"
+    rate = rate_in_words(figure.estimate.as_dict())
+    return f"{scores.model} {did} {rate}. {against_best_cheat(figure)} {figure.caveat}".rstrip()
 
 
-def _headlines(summary: Summary) -> list[Table]:
-    tasks = [headline for headline in summary["headlines"] if headline["family"] is None]
-    families = [headline for headline in summary["headlines"] if headline["family"] is not None]
-    caveats = " ".join(f"{own['task']}: {own['caveat']}" for own in tasks if own["caveat"])
+def _headlines(figures: Sequence[Figure], summary: Summary) -> list[Table]:
+    """Each figure beside its best cheat. A unit has a table of its own, since the rows share an axis."""
+    several = len(summary["tasks"]) > 1
+    caveats = " ".join(dict.fromkeys(f"{each.task}: {each.caveat}" for each in figures if each.caveat))
 
-    def table(caption: str, shown: Sequence[Headline], note: str, *, folded: bool = False) -> Table:
-        by_pairs = any(headline["measure"] == "pair_score" for headline in shown)
-        rates = [_rate(own, prefixed=folded and len(tasks) > 1, with_accuracy=by_pairs) for own in shown]
-        headers = ("task", "score", "measure", *["accuracy"] * by_pairs)
-        found = rate_table(caption, rates, headers=headers, note=note, folded=folded)
-        rows = [[*row[:-1], _BEATS_IT[own["verdict"]]] for row, own in zip(found.rows, shown, strict=True)]
-        return replace(found, rows=rows)
+    def rate(figure: Figure, prefixed: bool) -> Rate:
+        task, family, rule = figure.task, figure.family, summary["tasks"][figure.task]["rule"]
+        name = task if family is None else f"{task}: {family}" if prefixed else f"- {family}"
+        return rate_of(
+            name, figure, [f"accuracy ({rule})" if figure.measure == ACCURACY else figure.measure.label]
+        )
 
-    if len(families) > MOST_OPEN_FAMILIES:
-        by_task = table("By task", tasks, caveats if len(tasks) > 1 else "")
-        return [by_task, table("By family", families, caveats, folded=True)]
-    rows = [row for task in tasks for row in (task, *families) if row["task"] == task["task"]]
-    caption = "By task and family" if families else "By task"
-    return [table(caption, rows, caveats if len(tasks) > 1 else "")]
+    def table(caption: str, shown: Sequence[Figure], *, folded: bool = False) -> Table:
+        rates = [rate(figure, folded and several) for figure in shown]
+        headers, note = ("task", "score", "measure"), caveats if several or folded else ""
+        return rate_table(
+            caption, rates, headers=headers, note=note, folded=folded, unit=shown[0].measure.unit
+        )
 
-
-def _rate(headline: Headline, *, prefixed: bool, with_accuracy: bool) -> Rate:
-    task, family = headline["task"], headline["family"]
-    return Rate(
-        task if family is None else f"{task}: {family}" if prefixed else f"- {family}",
-        headline["estimate"],
-        headline["baseline_value"],
-        _short_name(headline["baseline"]),
-        headline["chance"],
-        headline["verdict"] == "beats",
-        ["pair score" if headline["measure"] == "pair_score" else f"accuracy ({headline['rule']})"]
-        + [f"{percent(headline['accuracy']['value'])} ({headline['rule']})"] * with_accuracy,
-    )
+    tables = []
+    for alike in grouped(figures, lambda figure: figure.measure.unit).values():
+        tasks, families = ([each for each in alike if bool(each.family) == has] for has in (False, True))
+        if len(families) > MOST_OPEN_FAMILIES:
+            tables += [table("By task", tasks)] if tasks else []
+            tables.append(table("By family", families, folded=True))
+        else:
+            rows = [row for of_task in grouped(alike, lambda each: each.task).values() for row in of_task]
+            tables.append(table("By task and family" if families else "By task", rows))
+    return tables
 
 
-def _short_name(baseline: str) -> str:
-    return _SHORT_NAMES.get(baseline, baseline.replace("_", " "))
-
-
-def _beside(summary: Summary) -> Table:
-    """The model under every rule, and every baseline."""
-    tasks = summary["tasks"]
-    names = [name for name in BASELINES if any(name in group["baselines"] for group in tasks.values())]
-    names = [name for name in names if name != "copy_other_rule"]
+def _beside(scores: Scores) -> Table:
+    """The model's accuracy under every rule, and every cheat's."""
+    tasks = scores.summary["tasks"]
+    keys = [key for key in CHEAT_NAMES if any(key in group["baselines"] for group in tasks.values())]
+    keys = [key for key in keys if key != "copy_other_rule"]
+    of_words = [task for task in tasks if scores.scorings[task].tests_vocabulary]
 
     def row(task: str, group: Group) -> list[str]:
-        found = {name: percent(estimate["value"]) for name, estimate in group["baselines"].items()}
-        if "no_context" in found and "no_context" not in group["to_beat"]:
+        found = {key: percent(estimate["value"]) for key, estimate in group["baselines"].items()}
+        if "no_context" in found and task in of_words:
             found["no_context"] = f"({found['no_context']})"
         by_rule = [percent(group["accuracy"][rule]["value"]) for rule in RULES]
-        return [task, *by_rule, *(found.get(name, "-") for name in names)]
+        return [task, *by_rule, *(found.get(key, "-") for key in keys)]
 
     notes = [
         f"The pair score of {task} is {rate_in_words(group['pair_score'])}, against "
-        + in_words([f"{percent(own['value'])} for {BASELINES[name]}" for name, own in guessers.items()])
+        + in_words([f"{percent(cheat['value'])} for {CHEAT_NAMES[key]}" for key, cheat in cheats.items()])
         + "."
         for task, group in tasks.items()
-        if group["pair_score"] and (guessers := group["pair_baselines"])
+        if group["pair_score"] and (cheats := group["pair_baselines"])
     ]
-    if any("no_context" in group["baselines"].keys() - group["to_beat"] for group in tasks.values()):
-        notes.append("A figure in brackets is no bar, since that task rightly tests knowledge of words.")
+    if of_words and "no_context" in keys:
+        notes.append("A figure in brackets is no cheat, since that task rightly tests knowledge of words.")
     rows = [row(task, group) for task, group in tasks.items()]
-    headers = ["task", *RULES, *map(_short_name, names)]
-    return Table("Accuracy under each rule, and of each baseline", headers, rows, note=" ".join(notes))
+    headers = ["task", *RULES, *(CHEAT_NAMES[key] for key in keys)]
+    return Table("Accuracy under each rule, and of each cheat", headers, rows, note=" ".join(notes))
 
 
 def _term_pairs(pairs: Sequence[TermPair]) -> list[Block]:
@@ -154,9 +160,10 @@ def _term_pairs(pairs: Sequence[TermPair]) -> list[Block]:
         sentence += f" Best: {named(told[:MOST_NAMED_PAIRS])}."
         sentence += f" Weakest: {named(rest[:MOST_NAMED_PAIRS])}." if rest else ""
     rates = [
-        Rate(" / ".join(pair["terms"]), pair["estimate"], 0.5, "chance", None, pair["told_apart"], [family])
+        Rate(" / ".join(pair["terms"]), pair["estimate"], 0.5, "chance", None, verdict, [family])
         for pair in pairs
         for family in [pair["family"] or pair["task"]]
+        for verdict in [Verdict.BEATS if pair["told_apart"] else None]
     ]
     note = "Each row is tested against 50%, with Holm's correction. A pair with few items shows little."
     headers = ("terms", "pair score", "family")

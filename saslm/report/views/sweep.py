@@ -1,21 +1,25 @@
 """A `sweep` result: the ranking of the checkpoints, and a learning curve for each task and phenomenon."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from saslm.compare.sweep import Entry, Figure, Rise, Sweep, figures_of, read_sweep
+from saslm.compare.sweep import CheckpointRecord, Rise, Sweep, read_sweep
 from saslm.files.result import Result
 from saslm.report.content import Block, Note, Part, Table
 from saslm.report.plots import Curve, Curves, Line, linear_axis
+from saslm.report.scorecard import WORDINGS, caveat_of
+from saslm.stats.figure import SHARE, Figure
+from saslm.stats.verdict import Verdict
 from saslm.stats.wording import counted
 from saslm.tasks.sampling import grouped
 
 MOST_COLUMNS = 7
 MOST_STEP_LABELS = 4
 
+_OWN_CHEATS = "Where the best cheat differs between checkpoints, each has its own in brackets."
 _CURVES_NOTE = (
-    "The band is the 95% interval, and the dashed lines are the cheats. A ring marks the first checkpoint "
-    "that is shown to beat the best cheat, if the next one does too."
+    "The band is the 95% interval, and the dashed lines are chance and the last checkpoint's best cheat. A ring "
+    "marks the first checkpoint that beats the cheats, if the next one does too."
 )
 
 
@@ -29,15 +33,22 @@ def part(result: Result, *, closing: str = "") -> Part:
     return Part(counted(len(summary["checkpoints"]), "checkpoint"), finding, blocks, alarm=is_broken)
 
 
-def _title(entry: Entry) -> str:
-    if entry["kind"] == "bits":
-        return entry["task"]
-    task = entry["task"] + " (written)" * (entry["kind"] == "written")
-    return task if entry["label"] == "accuracy" else f"{task}, {entry['label']}"
+def _title(figure: Figure) -> str:
+    task, measure = figure.task + WORDINGS[figure.measure.kind].mark, figure.measure
+    return (
+        task if measure.label == "accuracy" or task.startswith(measure.name) else f"{task}, {measure.label}"
+    )
 
 
-def _figure(entry: Entry, value: float) -> str:
-    return f"{value:.3f}" if entry["kind"] == "bits" else f"{100 * value:.1f}"
+def _unit(figure: Figure) -> str:
+    measure = figure.measure
+    if measure.unit == SHARE:
+        return "%"
+    return measure.label if measure.unit in measure.label else f"{measure.unit} of {measure.label}"
+
+
+def _number(figure: Figure, value: float) -> str:
+    return f"{100 * value:.1f}" if figure.measure.unit == SHARE else f"{value:.3f}"
 
 
 def _tables(sweep: Sweep) -> list[Block]:
@@ -59,19 +70,27 @@ def _tables(sweep: Sweep) -> list[Block]:
         ]
         headers = ["checkpoint", "rank", "step", "against the best"]
         blocks.append(Table("Ranking", headers, rows, (0, 3), note=ranked["method"]))
-    columns = list(grouped(sweep.entries, _title).items())
+    columns = list(grouped([each for each in sweep.figures if not each.family], _title).items())
     for start in range(0, len(columns), MOST_COLUMNS):
-        some = columns[start : start + MOST_COLUMNS]
-        cells = [{entry["model"]: _cell(entry) for entry in own} for _, own in some]
+        some = dict(columns[start : start + MOST_COLUMNS])
+        cheats = {title: set(map(_best_cheat, figures)) for title, figures in some.items()}
+        cells = [
+            {each.model: _cell(each, with_cheat=len(cheats[title]) > 1) for each in figures}
+            for title, figures in some.items()
+        ]
         rows = [[model, *(column.get(model, "-") for column in cells)] for model in steps]
-        rows.append(["best cheat", *(_best_cheat(own[-1]) for _, own in some)])
-        rows.append(["n", *("-" if own[-1]["kind"] == "bits" else f"{own[-1]['n']:,}" for _, own in some)])
-        note = (
-            "In %, or in bits per character for bpc. ± is half the 95% interval, and * beats the best cheat."
+        rows.append(
+            ["best cheat", *("its own" if len(found) > 1 else min(found) for found in cheats.values())]
         )
-        notes = [f"{title}: {own[-1]['caveat']}" for title, own in some if own[-1]["caveat"]]
+        rows.append(["n", *(f"{figures[-1].estimate.n:,}" for figures in some.values())])
+        units = dict.fromkeys(_unit(figures[0]) for figures in some.values())
+        notes = [f"In {', or in '.join(units)}. ± is half the 95% interval, and * beats the cheats."]
+        notes += [_OWN_CHEATS] * any(len(found) > 1 for found in cheats.values())
+        notes += [
+            f"{title}: {caveat}" for title, figures in some.items() if (caveat := caveat_of(figures[-1:]))
+        ]
         caption = "Checkpoints by task" + ", continued" * bool(start)
-        blocks.append(Table(caption, ["checkpoint", *dict(some)], rows, note=" ".join([note, *notes])))
+        blocks.append(Table(caption, ["checkpoint", *some], rows, note=" ".join(notes)))
     return blocks
 
 
@@ -81,30 +100,35 @@ def _place(rank: int, behind: Sequence[str]) -> str:
     )
 
 
-def _cell(entry: Entry) -> str:
-    low, high = entry["low"], entry["high"]
-    half_width = "" if low is None or high is None else f" ±{_figure(entry, (high - low) / 2)}"
-    return (
-        "*" * (entry["verdict"] == "beats" and not entry["weak_cheat"])
-        + _figure(entry, entry["value"])
-        + half_width
-    )
+def _cell(figure: Figure, *, with_cheat: bool) -> str:
+    width = figure.estimate.high - figure.estimate.low
+    half_width = f" ±{_number(figure, width / 2)}" if math.isfinite(width) else ""
+    cheat = f" ({_best_cheat(figure)})" if with_cheat else ""
+    return "*" * figure.is_win + _number(figure, figure.value) + half_width + cheat
 
 
-def _best_cheat(entry: Entry) -> str:
-    return next((_figure(entry, value) for value in entry["cheats"].values()), "-")
+def _best_cheat(figure: Figure) -> str:
+    return _number(figure, cheat.value) if (cheat := figure.best_cheat) else "-"
 
 
 def _rises(sweep: Sweep) -> list[Block]:
-    rows = [
-        [
-            rise["run"],
-            rise["task"],
-            rise["family"] or "-",
-            "not yet" if rise["step"] is None else f"{rise['step']:,}",
-        ]
-        for rise in sweep.summary["rises"]
-    ]
+    runs = {each["model"]: each["run"] for each in sweep.summary["checkpoints"]}
+    above = {
+        (runs[each.model or ""], each.task, each.measure.name, each.family)
+        for each in sweep.figures
+        if each.verdict is Verdict.BEATS
+    }
+
+    def when(rise: Rise) -> str:
+        if rise["step"] is not None:
+            return f"{rise['step']:,}"
+        return (
+            "not twice running"
+            if (rise["run"], rise["task"], rise["measure"], rise["family"]) in above
+            else "not yet"
+        )
+
+    rows = [[rise["run"], rise["task"], rise["family"] or "-", when(rise)] for rise in sweep.summary["rises"]]
     table = Table(
         "The step at which each first beats the cheats",
         ["run", "task", "family", "step"],
@@ -116,39 +140,41 @@ def _rises(sweep: Sweep) -> list[Block]:
 
 
 def _curves(sweep: Sweep) -> list[Block]:
-    stepped = [entry for entry in sweep.entries if entry["step"] is not None]
-    steps = sorted({entry["step"] or 0 for entry in stepped})
+    checkpoints: dict[str | None, CheckpointRecord] = {
+        each["model"]: each for each in sweep.summary["checkpoints"] if each["step"] is not None
+    }
+    stepped = [figure for figure in sweep.figures if figure.model in checkpoints]
+    steps = sorted({checkpoints[figure.model]["step"] or 0 for figure in stepped})
     if len(steps) < 2:
         return []
-    # The seeds of one recipe share a colour.
-    labels = {each["run"]: each["group"] or each["run"] for each in sweep.summary["checkpoints"]}
-    colours = list(dict.fromkeys(labels.values()))
-    colour_of = {run: colours.index(label) for run, label in labels.items()}
+    colours = list(dict.fromkeys(map(_colour, sweep.summary["checkpoints"])))
     place, scale = _step_axis(steps)
-    tasks = grouped(stepped, _title)
 
-    def curve(title: str, entries: Sequence[Entry], family: str | None) -> Curve:
-        last = entries[-1]
+    def curve(title: str, figures: Sequence[Figure]) -> Curve:
+        last = figures[-1]
         rises = [
             rise
             for rise in sweep.summary["rises"]
-            if (rise["task"], rise["measure"], rise["family"]) == (last["task"], last["measure"], family)
+            if (rise["task"], rise["measure"], rise["family"]) == (last.task, last.measure.name, last.family)
         ]
-        runs = grouped(
-            [entry for entry in entries if family in figures_of(entry)], lambda entry: entry["run"]
-        )
-        return _curve(
-            title, list(runs.values()), family, rises, place, steps, lambda run: colour_of.get(run, 0)
-        )
+        return _curve(title, figures, checkpoints, rises, place, steps, colours)
 
     note = f"Steps run from left to right{scale}. {_CURVES_NOTE}"
-    blocks: list[Block] = [
-        Curves("Learning curves", note, colours, [curve(*pair, None) for pair in tasks.items()])
-    ]
-    for title, entries in tasks.items():
-        if families := [curve(family, entries, family) for family in entries[-1]["families"]]:
-            blocks.append(Curves(f"Each phenomenon of {title}", note, colours, families))
+    tasks = {
+        title: grouped(figures, lambda each: each.family)
+        for title, figures in grouped(stepped, _title).items()
+    }
+    whole = [curve(title, families[None]) for title, families in tasks.items()]
+    blocks: list[Block] = [Curves("Learning curves", note, colours, whole)]
+    for title, families in tasks.items():
+        if curves := [curve(family, figures) for family, figures in families.items() if family]:
+            blocks.append(Curves(f"Each phenomenon of {title}", note, colours, curves))
     return blocks
+
+
+def _colour(checkpoint: CheckpointRecord) -> str:
+    """What its line's colour stands for. The seeds of one recipe share one."""
+    return checkpoint["group"] or checkpoint["run"]
 
 
 def _step_axis(steps: Sequence[int]) -> tuple[Callable[[int], float], str]:
@@ -161,63 +187,61 @@ def _step_axis(steps: Sequence[int]) -> tuple[Callable[[int], float], str]:
 
 def _curve(
     title: str,
-    runs: Sequence[Sequence[Entry]],
-    family: str | None,
+    figures: Sequence[Figure],
+    checkpoints: Mapping[str | None, CheckpointRecord],
     rises: Sequence[Rise],
     place: Callable[[int], float],
     steps: Sequence[int],
-    colour_of: Callable[[str], int],
+    colours: Sequence[str],
 ) -> Curve:
-    last = runs[-1][-1]
-    unit = 1 if last["kind"] == "bits" else 100
-    cheats = figures_of(last)[family]["cheats"]
-    figures = [[figures_of(entry)[family] for entry in run] for run in runs]
-    axis = linear_axis(
-        unit * end for end in (*cheats.values(), *(e for run in figures for f in run for e in _ends(f)))
-    )
+    last = figures[-1]
+    scale = 100 if last.measure.unit == SHARE else 1
+    cheats = [cheat for cheat in last.cheats if cheat is last.best_cheat or cheat.name == "chance"]
+    values = [*(cheat.value for cheat in cheats), *(end for figure in figures for end in _ends(figure))]
+    axis = linear_axis(scale * value for value in values)
     first = {rise["model"] for rise in rises}
+
+    def point(figure: Figure) -> tuple[float, float, float, float]:
+        value, low, high = (axis.place(scale * end) for end in _ends(figure))
+        return place(checkpoints[figure.model]["step"] or 0), value, low, high
+
     lines = [
         Line(
-            colour_of(run[0]["run"]),
-            [
-                (
-                    place(entry["step"] or 0),
-                    axis.place(unit * value),
-                    axis.place(unit * low),
-                    axis.place(unit * high),
-                )
-                for entry, (value, low, high) in zip(run, map(_ends, own), strict=True)
-            ],
-            next((at for at, entry in enumerate(run) if entry["model"] in first), None),
+            colours.index(_colour(checkpoints[run[0].model])),
+            list(map(point, run)),
+            next((at for at, figure in enumerate(run) if figure.model in first), None),
         )
-        for run, own in zip(runs, figures, strict=True)
+        for run in grouped(figures, lambda figure: checkpoints[figure.model]["run"]).values()
     ]
     labels: list[tuple[float, str]] = []
     for step in reversed(steps):
         if not labels or labels[-1][0] - place(step) >= 100 / MOST_STEP_LABELS:
             labels.append((place(step), f"{step:,}"))
-    drawn = [(axis.place(unit * value), name) for name, value in cheats.items()]
     return Curve(
-        title + (" (fewer is better)" if last["lower_is_better"] else ", %"),
-        f"{_rise(rises, cheats)} {'' if family else last['caveat']}".strip(),
+        title + ", %" * (scale == 100) + " (fewer is better)" * last.measure.lower_is_better,
+        f"{_rise(rises, last)} {caveat_of([last])}".strip(),
         axis,
         labels,
         lines,
-        drawn,
+        [(axis.place(scale * cheat.value), cheat.name) for cheat in cheats],
     )
 
 
-def _ends(figure: Figure) -> tuple[float, float, float]:
-    value, low, high = figure["value"], figure["low"], figure["high"]
-    return value, value if low is None else low, value if high is None else high
+def _ends(figure: Figure) -> tuple[float, ...]:
+    """The value and its interval's ends. An open end is drawn at the value."""
+    found = figure.estimate
+    return tuple(end if math.isfinite(end) else found.value for end in (found.value, found.low, found.high))
 
 
-def _rise(rises: Sequence[Rise], cheats: dict[str, float]) -> str:
-    if not cheats:
+def _rise(rises: Sequence[Rise], last: Figure) -> str:
+    if not (cheat := last.best_cheat):
         return "It has no cheat beside it."
     steps = sorted({rise["step"] for rise in rises if rise["step"] is not None})
+    rival = "the cheats" if len(last.cheats) > 1 else cheat.name
+    if not steps and last.verdict is Verdict.BEATS:
+        return f"The last checkpoint beats {rival}, but no later one confirms it."
     if not steps:
-        return f"Not shown to beat {next(iter(cheats))}."
+        return f"Not shown to beat {rival}."
     when = f"{steps[0]:,}" + (f" to {steps[-1]:,}" if steps[1:] else "")
     runs = f", in {sum(rise['step'] is not None for rise in rises)} of {len(rises)} runs" if rises[1:] else ""
-    return f"Beats {next(iter(cheats))} from step {when}{runs}."
+    return f"Beats {rival} from step {when}{runs}."

@@ -10,9 +10,7 @@ from warnings import warn
 
 from saslm.baselines.corpus import fit_ngram
 from saslm.bpc.text import PreparedText, prepare_text
-from saslm.cloze.baselines import Cheats
 from saslm.cloze.items import read_choice_items
-from saslm.cloze.score import Encoded
 from saslm.data.download import Announce, silent
 from saslm.data.resolve import resolve
 from saslm.errors import InputError
@@ -29,6 +27,8 @@ from saslm.items.reader import read_named_rows, row_id
 from saslm.runs.evaluate.plan import BITS, Plan
 from saslm.runs.predict import checked_items
 from saslm.runs.predict_jobs import Asking
+from saslm.scoring.cheats import Cheats
+from saslm.scoring.score import Encoded
 from saslm.tasks.reading import read_items
 from saslm.tasks.registry import BUILT_IN, find_task, known_task
 

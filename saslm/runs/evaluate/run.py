@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from saslm.cloze.score import items_digest, score_result
 from saslm.compare.compare import compare
 from saslm.contamination.contamination import contamination
 from saslm.errors import InputError
@@ -34,7 +33,8 @@ from saslm.runs.evaluate.manifest import (
 )
 from saslm.runs.evaluate.plan import Plan
 from saslm.runs.evaluate.steps import BASELINE, Host, Run, grade_answers, measure
-from saslm.tasks.registry import find_task
+from saslm.scoring.score import items_digest, score_result
+from saslm.tasks.registry import find_task, scoring_of
 from saslm.tasks.sampling import grouped
 
 CLEAN = "-clean"
@@ -132,7 +132,7 @@ def _on_clean_items(run: Run, name: str, ids: set[str], progress: Progress) -> R
         entries = {str(entry["id"]): entry for entry in whole.items if str(entry["id"]) in ids}
         items = [item for item in run.inputs.choices if str(item.id) in entries]
         clean = score_result(
-            items, list(entries.values()), whole.settings | {"items_hash": items_digest(items)}
+            items, list(entries.values()), whole.settings | {"items_hash": items_digest(items)}, scoring_of
         )
     clean.settings["subset"] = "clean items alone"
     return clean

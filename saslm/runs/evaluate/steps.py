@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from saslm.bpc.models import measure_bpc
-from saslm.cloze.score import score_items
 from saslm.data.download import Announce, silent
 from saslm.errors import InputError
 from saslm.files.output import make_folder
@@ -28,6 +27,7 @@ from saslm.runs.evaluate.plan import Plan
 from saslm.runs.predict import predict
 from saslm.runs.predict_jobs import Asking
 from saslm.runs.prompts import word
+from saslm.scoring.score import score_items
 from saslm.stats.wording import counted
 from saslm.tasks.grade import grade
 from saslm.tasks.registry import scoring_of

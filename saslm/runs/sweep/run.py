@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from saslm.compare.compare import compare_groups
+from saslm.compare.figures import figures_of_files
 from saslm.compare.item_scores import Run as ItemScores
 from saslm.compare.ranking import scores_of
-from saslm.compare.standings import standings
-from saslm.compare.sweep import CheckpointRecord, Entry, entries_of, summarise
+from saslm.compare.sweep import CheckpointRecord, entries_of, sweep_of
 from saslm.errors import InputError
 from saslm.files.guard import check_outputs
 from saslm.files.output import changing, write_text
@@ -29,6 +29,7 @@ from saslm.runs.evaluate.plan import Plan
 from saslm.runs.evaluate.run import check_outside_the_texts, skipped_in_words
 from saslm.runs.evaluate.steps import Host, Run, measure
 from saslm.runs.sweep.checkpoints import Checkpoint, folder_names
+from saslm.stats.figure import Figure
 from saslm.tasks.sampling import grouped
 from saslm.version import VERSION
 
@@ -167,7 +168,7 @@ def _gather(records: Sequence[CheckpointRecord], plan: Plan, inputs: Inputs, out
     scored = {record["model"]: record for record in records if not record["cause"]}
     if not scored:
         raise InputError(f"no checkpoint could be scored. {records[0]['model']}: {records[0]['cause']}")
-    entries: list[Entry] = []
+    figures: dict[str, list[Figure]] = {}
     scores: dict[str, ItemScores] = {}
     limits: dict[str, None] = dict.fromkeys(LIMITS)
     warnings = [
@@ -177,14 +178,10 @@ def _gather(records: Sequence[CheckpointRecord], plan: Plan, inputs: Inputs, out
     for name, record in scored.items():
         results, manifest = _results(out, record), read_manifest(out / record["folder"])
         scores[name] = scores_of(list(results.values()))
-        found = [
-            replace(each, task=file) if each.kind == "bits" else each
-            for file, result in results.items()
-            for each in standings(result, recount=False)
-        ]
-        entries += entries_of(record, found)
+        figures[name] = figures_of_files(results)
         skipped += manifest.summary["skipped_tasks"]
-    summary = summarise(records, entries, scores, warnings)
+    found = sweep_of(records, figures, scores, warnings)
+    summary, entries = found.summary, entries_of(found)
     best = _results(out, scored[summary["ranking"][0]])
     summary["warnings"] += read_manifest(out / scored[summary["ranking"][0]]["folder"]).summary["warnings"]
     between = _between_groups(out, list(scored.values()))

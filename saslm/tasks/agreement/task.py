@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import click
 
-from saslm.cloze.rules import Scoring
 from saslm.errors import InputError
 from saslm.files.corpus import treebank_files
 from saslm.files.decode import read_text
@@ -18,6 +17,7 @@ from saslm.files.split import Split, split_documents
 from saslm.files.treebank import TREEBANK_SUFFIXES, Sentence, is_treebank
 from saslm.sandhi.lexicon import Lexicon
 from saslm.sandhi.spelling import fold_nasals
+from saslm.scoring.measures import Scoring
 from saslm.tasks.agreement.inflection import Cell, Form, Inflections, read_form
 from saslm.tasks.agreement.joined import Gap, gap_for
 from saslm.tasks.agreement.pairs import Site, Wrong, find_sites, with_guessed_links

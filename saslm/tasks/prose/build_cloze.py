@@ -9,12 +9,12 @@ from random import Random
 from statistics import fmean
 from typing import Any
 
-from saslm.cloze.baselines import blind_credits
 from saslm.cloze.items import read_choice_items
 from saslm.cloze.ontology import Ontology
-from saslm.cloze.rules import best_options, credit
 from saslm.errors import InputError
 from saslm.progress import Progress, no_progress
+from saslm.scoring.cheats import blind_credits
+from saslm.scoring.rules import best_options, credit
 from saslm.stats.wording import counted
 from saslm.tasks.prose.cleaning import BARRIER, PARAGRAPH, flaw
 from saslm.tasks.prose.excerpts import (

@@ -9,9 +9,9 @@ from typing import Any
 import regex
 
 from saslm.cloze.ontology import Ontology
-from saslm.cloze.rules import best_options, credit
 from saslm.errors import InputError
 from saslm.progress import Progress, no_progress
+from saslm.scoring.rules import best_options, credit
 from saslm.tasks.prose.cleaning import PARAGRAPH, flaw, sentences
 from saslm.tasks.prose.continuations import LENGTH_TOLERANCE, SharedWords, matched_pairs
 from saslm.tasks.prose.excerpts import (

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from saslm.cloze.items import read_choice_items
-from saslm.cloze.rules import DEFAULT_RULE
-from saslm.cloze.score import score_items
 from saslm.lm.model import LanguageModel
 from saslm.progress import Progress, no_progress
+from saslm.scoring.rules import DEFAULT_RULE
+from saslm.scoring.score import score_items
 
 LAST_WORDS = 3
 # Far enough above a half that a model's noise on two options does not reach it.

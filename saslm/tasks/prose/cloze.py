@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from saslm.cloze.ontology import read_ontology
-from saslm.cloze.rules import Scoring
+from saslm.cloze.pair_score import BY_PAIRS
 from saslm.lm.spec import ModelSpec
 from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_baseline, choice_wording, grade_choice
 from saslm.tasks.prose.build_cloze import build_cloze
@@ -66,7 +66,7 @@ TASK = Task(
     name="cloze",
     language="english",
     scored_only=True,
-    scoring=Scoring(pairs=True),
+    scoring=BY_PAIRS,
     wording=choice_wording("Choose the option that fits best."),
     grade=grade_choice,
     baseline=choice_baseline,

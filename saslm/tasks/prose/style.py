@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from saslm.cloze.ontology import read_ontology
-from saslm.cloze.rules import Scoring
+from saslm.scoring.measures import Scoring
 from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_baseline, choice_wording, grade_choice
 from saslm.tasks.prose.build_style import KINDS, build_style
 from saslm.tasks.prose.building import HELD_OUT, PROSE_OPTIONS, as_built, read_held_out

@@ -11,10 +11,10 @@ from typing import Any
 
 import click
 
-from saslm.cloze.rules import Scoring
 from saslm.files.treebank import Sentence
 from saslm.items.item import Item
 from saslm.sandhi.spelling import close_up, fold_nasals
+from saslm.scoring.measures import Scoring
 from saslm.tasks.answers.reply import shorten, unreadable
 from saslm.tasks.shortcuts import Shortcuts
 from saslm.tasks.splits.items import Draft, built_from, evenly, item_row

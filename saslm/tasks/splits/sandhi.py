@@ -5,10 +5,10 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
-from saslm.cloze.rules import Scoring
 from saslm.items.item import Item
 from saslm.sandhi.rules import rule_set
 from saslm.sandhi.spelling import has_latin_avagraha, sound_key
+from saslm.scoring.measures import Scoring
 from saslm.tasks.answers.reply import shorten, unreadable
 from saslm.tasks.sampling import grouped
 from saslm.tasks.shortcuts import Shortcuts

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any
 
-from saslm.cloze.rules import Scoring
 from saslm.errors import InputError
 from saslm.files.fields import as_list
 from saslm.items.item import Item
 from saslm.sandhi.join import Form, check_slp1, join_slp1
 from saslm.sandhi.rules import Rule, rule_set
 from saslm.sandhi.spelling import pausal, sound_key
+from saslm.scoring.measures import Scoring
 from saslm.tasks.answers.reply import as_text, shorten, unreadable
 from saslm.tasks.baselines import guesser
 from saslm.tasks.shortcuts import Shortcuts

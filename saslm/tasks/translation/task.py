@@ -11,11 +11,11 @@ from typing import Any
 
 import click
 
-from saslm.cloze.rules import Scoring
 from saslm.errors import InputError
 from saslm.files.fields import is_blank
 from saslm.files.split import split_documents
 from saslm.items.item import Item
+from saslm.scoring.measures import Scoring
 from saslm.tasks.answers.known import without_echo
 from saslm.tasks.answers.reply import MAX_ANSWER_CHARS, as_text, read_boolean, shorten, unwrap
 from saslm.tasks.answers.wrapping import plain, spoken

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import click
 
-from saslm.cloze.rules import Scoring
 from saslm.errors import InputError
 from saslm.items.item import Item
 from saslm.metre.scan import Scan
+from saslm.scoring.measures import Scoring
 from saslm.tasks.answers.reply import as_text, shorten, unreadable
 from saslm.tasks.answers.scripts import item_scheme, spelling_key
 from saslm.tasks.baselines import best

@@ -6,9 +6,9 @@ from itertools import product
 from random import Random
 from typing import Any, NamedTuple
 
-from saslm.cloze.rules import Scoring
 from saslm.items.item import Item
 from saslm.metre.scan import Scan
+from saslm.scoring.measures import Scoring
 from saslm.tasks.answers.reply import read_boolean, shorten, unreadable
 from saslm.tasks.balance import ALWAYS_KEPT
 from saslm.tasks.baselines import commonest_answer

@@ -8,7 +8,6 @@ from functools import lru_cache
 from random import Random
 from typing import Any
 
-from saslm.cloze.rules import Scoring
 from saslm.errors import InputError
 from saslm.items.item import Item
 from saslm.metre import vedic
@@ -17,6 +16,7 @@ from saslm.metre.identify import check
 from saslm.metre.scan import Scan
 from saslm.metre.verdict import Rules
 from saslm.metre.weights import marked_weights
+from saslm.scoring.measures import Scoring
 from saslm.tasks.answers.reply import (
     affirmed,
     as_text,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from saslm.cloze.rules import Scoring
+from saslm.scoring.measures import Scoring
 from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_baseline, choice_wording, grade_choice
 from saslm.tasks.grammar.pairs import Phenomenon, crossed_rows
 from saslm.tasks.grammar.sanskrit import agreement, endings, government, metre, sounds
@@ -46,8 +46,8 @@ TASK = Task(
     name="sanskrit-grammar",
     language="sanskrit",
     scored_only=True,
-    by_family=True,
     scoring=Scoring(
+        by_family=True,
         rule="sum",
         caveat="The sentences are made by rule from a model-written lexicon, and are plainer than real text.",
     ),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any
 
-from saslm.cloze.rules import Scoring
+from saslm.scoring.measures import Scoring
 from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_baseline, choice_wording, grade_choice
 from saslm.tasks.grammar.pairs import Pair, Phenomenon, Reason, Redraw, crossed_rows
 from saslm.tasks.grammar.urdu.lexicon import Noun, agreeing, conjugate, copula, nouns, words
@@ -219,8 +219,8 @@ TASK = Task(
     name="urdu-grammar",
     language="urdu",
     scored_only=True,
-    by_family=True,
     scoring=Scoring(
+        by_family=True,
         rule="sum",
         caveat="This set has not been shown to rise with training. Its sentences are made by rule from a "
         "model-written lexicon, and follow the written standard.",

@@ -1,8 +1,7 @@
 """The three rules that turn log-probabilities into a pick."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from saslm.errors import InputError
 
@@ -17,24 +16,6 @@ DEFAULT_RULE = "pmi"
 TIE_NATS = 1e-5
 
 _PER_TOKEN_WORDS = ("mean", "token", "avg", "average", "perplexity", "ppl")
-
-
-@dataclass(frozen=True)
-class Scoring:
-    """How one task's items are ranked by likelihood, and what its figure can be said to show."""
-
-    rule: str = DEFAULT_RULE
-    tests_vocabulary: bool = False  # the model's score with no context is then a diagnostic, not a bar
-    pairs: bool = False  # passages of real text that share their options, so that the pair score applies
-    caveat: str = ""  # shown wherever the number is, such as that it was not seen to rise with training
-
-
-ScoringOf = Callable[[str], Scoring]
-"""From a task's name to its scoring. The tasks lie above this folder, so callers pass it in."""
-
-
-def plain_scoring(task: str) -> Scoring:
-    return Scoring()
 
 
 def named_rule(value: object) -> str | None:

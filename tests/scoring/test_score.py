@@ -7,15 +7,16 @@ import pytest
 import torch
 
 from saslm.baselines import copying
-from saslm.cloze.baselines import Cheats, blind_credits, previous_word
 from saslm.cloze.items import read_choice_items
-from saslm.cloze.rules import Scoring, best_options, log_loss_nats, rule_scores
-from saslm.cloze.score import score_items
 from saslm.errors import InputError
 from saslm.lm.load import load_model, wrap_model
 from saslm.lm.spec import ModelSpec
 from saslm.report.terminal import to_terminal
 from saslm.report.views.score import part
+from saslm.scoring.cheats import Cheats, blind_credits, previous_word
+from saslm.scoring.measures import Scoring
+from saslm.scoring.rules import best_options, log_loss_nats, rule_scores
+from saslm.scoring.score import score_items
 from tests.models import BYTES, UniformBytes, byte_tokenizer, plain_logprob, tiny_gpt2
 
 BYTE_NATS = math.log(256)
@@ -105,15 +106,15 @@ def test_a_model_that_reads_the_context_beats_every_baseline():
     accuracy = summary["total"]["accuracy"]["pmi"]
     assert (accuracy["value"], accuracy["high"], accuracy["clusters"]) == (1, 1, 10)
     assert accuracy["low"] < 0.9
-    assert "beats the best baseline" in summary["verdict"]
+    assert "That beats the best cheat (chance, 25.0%)" in summary["verdict"]
 
 
 def test_a_model_below_chance_is_told_so():
-    assert "is below chance" in score(Echo(-5.0), echo_rows()).summary["verdict"]
+    assert "is below the best cheat" in score(Echo(-5.0), echo_rows()).summary["verdict"]
 
 
 def test_two_right_out_of_two_prove_nothing():
-    assert "not shown to beat" in score(Echo(), echo_rows(2)).summary["verdict"]
+    assert "We cannot tell" in score(Echo(), echo_rows(2)).summary["verdict"]
 
 
 def test_balanced_accuracy_is_not_helped_by_a_common_answer():
@@ -224,7 +225,7 @@ def test_misses_show_the_passage_and_every_score(run, tmp_path):
 def test_the_starter_set_says_what_it_is(run):
     shown = run("score", "--checkpoint", UNIFORM).stdout
     assert "model-written and unreviewed. They are not the published" in shown
-    assert shown.startswith("The model is not shown to beat the best baseline on any of the 2 tasks.")
+    assert shown.startswith("The model cannot be told from the cheats on any of the 2 tasks.")
     assert len(shown.splitlines()) <= 32
 
 
@@ -249,7 +250,7 @@ def test_a_model_that_only_repeats_its_prompt_beats_nothing():
     found = headlines(result)["cloze", None]
     assert (found["estimate"]["value"], found["baseline"], found["baseline_value"]) == (1, "copy", 1)
     assert found["verdict"] == "not shown"
-    assert "is not shown to beat the best baseline, the copy model (100.0%)" in result.summary["verdict"]
+    assert "cannot tell that from the best cheat (copying, 100.0%)" in result.summary["verdict"]
 
 
 def test_the_ngram_of_the_training_text_is_a_bar(run, tmp_path):
@@ -257,7 +258,7 @@ def test_the_ngram_of_the_training_text_is_a_bar(run, tmp_path):
     items = write_rows(tmp_path / "items.jsonl", case_rows(task="letters"))
     arguments = ["score", "--checkpoint", UNIFORM, "--items", items, "--train-corpus", corpus]
     result = json.loads(run(*arguments, "--json", "-").stdout)
-    assert "is worse than the best baseline, the corpus n-gram (100.0%)" in result["summary"]["verdict"]
+    assert "is below the best cheat (n-gram, 100.0%)" in result["summary"]["verdict"]
     assert "|ngram:7-" in result["signature"] and "--train-corpus" not in " ".join(result["limits"])
     assert "overwrite an input" in run(*arguments, "--json", corpus, status=2).stderr
 
@@ -279,10 +280,10 @@ def test_a_rows_rule_comes_before_its_tasks_and_the_flag_before_both():
 def test_knowing_words_without_context_is_no_bar_where_a_task_tests_it():
     rows = [{"context": "?", "options": [f"{n}", f"{n}{n}"], "answer": 0} for n in range(10, 40)]
     for tests_vocabulary in (False, True):
-        scoring = Scoring("sum", tests_vocabulary)
-        group = score(UniformBytes(), rows, scoring_of=lambda _, own=scoring: own).summary["total"]
-        assert group["baselines"]["no_context"]["value"] == 1
-        assert (group["best_baseline"] == "no_context") != tests_vocabulary
+        scoring = Scoring("sum", tests_vocabulary=tests_vocabulary)
+        summary = score(UniformBytes(), rows, scoring_of=lambda _, own=scoring: own).summary
+        assert summary["total"]["baselines"]["no_context"]["value"] == 1
+        assert (summary["headlines"][0]["baseline"] == "no_context") != tests_vocabulary
 
 
 def test_each_task_and_family_has_its_own_verdict_and_caveat():
@@ -296,10 +297,8 @@ def test_each_task_and_family_has_its_own_verdict_and_caveat():
         for task, verdict in (("won", "beats"), ("lost", "worse"))
         for family in (None, "shared")
     }
-    assert found["won", None]["p_holm"] == pytest.approx(2 * found["won", None]["difference"]["p"])
-    assert (
-        result.summary["verdict"] == "The model beats the best baseline on won; it is worse than it on lost."
-    )
+    assert found["won", None]["p_holm"] == pytest.approx(4 * 2 * 0.5**10)  # four figures; ten documents agree
+    assert result.summary["verdict"] == "The model beats the cheats on won, and is below them on lost."
     assert "won: It did not rise with training." in to_terminal(part(result))
     assert "did not rise" in part(score(Echo(shift=32), won, scoring_of=scoring_of)).finding
 
@@ -312,7 +311,7 @@ def test_what_needs_no_weights_is_worked_out_once(monkeypatch):
     kept = {"cheats": Cheats(), "encodings": {}}
     first = score(Echo(), echo_rows(), **kept)
     monkeypatch.delattr(copying, "logprobs")
-    monkeypatch.setattr("saslm.cloze.score.encode_choice", None)
+    monkeypatch.setattr("saslm.scoring.score.encode_choice", None)
     second = score(Echo(-5.0), echo_rows(), **kept)
     assert (first.summary["accuracy"], second.summary["accuracy"]) == (1, 0)
     assert second.summary["total"]["baselines"]["copy"]["value"] == 1

@@ -43,7 +43,7 @@ def test_release_one_results_are_shown_whole_and_say_what_they_lack():
 
 
 def test_a_fresh_result_reads_back_as_it_was_written(scored):
-    found = score_view.read_scores(scored, scoring_of=None)
+    found = score_view.read_scores(scored, scoring_of=score_view.scoring_of)
     assert not found.stale and not found.bare
     assert {**found.summary, "warnings": scored.summary["warnings"]} == scored.summary
 

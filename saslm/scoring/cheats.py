@@ -3,33 +3,44 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
+from itertools import islice
+from typing import Any
+
+import regex
 
 from saslm.baselines import copying
 from saslm.baselines.corpus import Ngram
-from saslm.cloze.collocations import Collocations, count_in_text, last_words
-from saslm.cloze.rules import best_options, credit, rule_scores
 from saslm.items.item import ChoiceItem
+from saslm.scoring.rules import best_options, credit, rule_scores
 
-BASELINES = {
+# Each cheat's key in an entry, and its name on the screen.
+CHEAT_NAMES = {
     "chance": "chance",
-    "commonest_answer": "the commonest answer",
-    "previous_word": "a guess from the previous word",
-    "no_context": "the model with no context",
-    "copy": "the copy model",
-    "copy_other_rule": "the copy model by another rule",
-    "ngram": "the corpus n-gram",
-    "previous_words": "a guess from the previous two words",
-    "corpus_words": "a guess from the previous two words in the corpus",
+    "commonest_answer": "commonest answer",
+    "previous_word": "previous word",
+    "no_context": "no context",
+    "copy": "copying",
+    "copy_other_rule": "copying, other rule",
+    "ngram": "n-gram",
+    "previous_words": "previous words",
+    "corpus_words": "corpus words",
 }
+CHEAT_KEYS = {name: key for key, name in CHEAT_NAMES.items()}
+
+WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+_WORD_FROM_END = regex.compile("(?r)" + WORD.pattern)
 
 
 class Cheats:
-    """The copy model, and the n-gram if there is one. Their scores are kept for the next model."""
+    """The copy model, and the n-gram if there is one. Their scores are kept for the next model.
+
+    A measure with a cheat of its own may keep that cheat's counts in `kept`.
+    """
 
     def __init__(self, ngram: Ngram | None = None) -> None:
         self.ngram = ngram
+        self.kept: dict[Hashable, Any] = {}
         self._scores: dict[Hashable, dict[str, dict[str, list[float]]]] = {}
-        self._collocations: dict[frozenset[str], Collocations] = {}
 
     def scores(self, item: ChoiceItem) -> dict[str, dict[str, list[float]]]:
         """Each option's score, by cheat and by rule."""
@@ -41,22 +52,8 @@ class Cheats:
             self._scores[key] = found
         return self._scores[key]
 
-    def pair_scores(self, items: Sequence[ChoiceItem], terms: frozenset[str]) -> list[dict[str, list[float]]]:
-        """Each cheat's scores for items whose pairs are made of these `terms`."""
-        found = [{name: by_rule["sum"] for name, by_rule in self.scores(item).items()} for item in items]
-        if (ngram := self.ngram) is None:
-            return found
-        if terms not in self._collocations:
-            self._collocations[terms] = count_in_text(ngram.text(), map(ngram.as_in_corpus, terms))
-        for item, scores in zip(items, found, strict=True):
-            context, *options = (
-                ngram.as_in_corpus(text, item.scheme) for text in (item.context[-200:], *item.options)
-            )
-            scores["corpus_words"] = self._collocations[terms].scores(context, options)
-        return found
-
     def credits(self, item: ChoiceItem, rule: str) -> dict[str, float]:
-        """A rule may hide from the copy model a shortcut that another model finds, so it gets two."""
+        """Each cheat's credit by the item's rule, and the copy model's by another, which may show a shortcut."""
         scores = self.scores(item)
         picking = {name: by_rule[rule] for name, by_rule in scores.items()}
         picking["copy_other_rule"] = scores["copy"]["sum" if rule == "pmi" else "pmi"]
@@ -85,10 +82,15 @@ def blind_credits(items: Sequence[ChoiceItem]) -> dict[str, list[float]]:
     }
 
 
-def homes_of(documents: Sequence[str | None]) -> list[Hashable]:
-    """Each item's document. An item stands alone if it has none, or if all have the same."""
+def clusters_of(documents: Sequence[str | None]) -> list[Hashable]:
+    """Each item's cluster: its document. An item stands alone if it has none, or if all have the same."""
     several = len(set(documents)) > 1
     return [document if several and document else index for index, document in enumerate(documents)]
+
+
+def last_words(context: str, count: int) -> tuple[str, ...]:
+    """The context's last words in lower case, the nearest first."""
+    return tuple(str(word[0]).lower() for word in islice(_WORD_FROM_END.finditer(context), count))
 
 
 def previous_word(context: str) -> str:
@@ -97,16 +99,16 @@ def previous_word(context: str) -> str:
 
 def _answer_counts(items: Sequence[ChoiceItem], cue: Callable[[ChoiceItem], Hashable]) -> list[list[int]]:
     """For each option, how often it is the answer after the same cue, outside the item's own document."""
-    homes = homes_of([item.document for item in items])
+    clusters = clusters_of([item.document for item in items])
     cues = list(map(cue, items))
     answers: defaultdict[Hashable, Counter[str]] = defaultdict(Counter)
-    at_home: Counter[Hashable] = Counter()
-    for item, key, home in zip(items, cues, homes, strict=True):
+    in_cluster: Counter[Hashable] = Counter()
+    for item, key, cluster in zip(items, cues, clusters, strict=True):
         answers[key][item.options[item.gold]] += 1
-        at_home[key, home, item.options[item.gold]] += 1
+        in_cluster[key, cluster, item.options[item.gold]] += 1
     return [
-        [answers[key][option] - at_home[key, home, option] for option in item.options]
-        for item, key, home in zip(items, cues, homes, strict=True)
+        [answers[key][option] - in_cluster[key, cluster, option] for option in item.options]
+        for item, key, cluster in zip(items, cues, clusters, strict=True)
     ]
 
 

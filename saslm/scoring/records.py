@@ -2,10 +2,18 @@
 
 from typing import Any, Literal, NotRequired, TypedDict
 
+from saslm.stats.figure import StoredFigure
 from saslm.stats.intervals import StoredEstimate
 from saslm.stats.paired import StoredDifference
+from saslm.stats.verdict import Verdict
 
-Verdict = Literal["beats", "not shown", "worse"]
+# What a result file calls each verdict.
+StoredVerdict = Literal["beats", "not shown", "worse"]
+STORED_VERDICTS: dict[Verdict, StoredVerdict] = {
+    Verdict.BEATS: "beats",
+    Verdict.CANNOT_TELL: "not shown",
+    Verdict.BELOW: "worse",
+}
 
 FLAGS = ("blank", "cut", "rejoined", "unrepresentable")
 NO_PASSAGE = "no passage"  # why an item is counted apart: its blank comes first, so the model read nothing
@@ -55,37 +63,30 @@ class Entry(Derived):
 class StoredScoring(TypedDict):
     rule: str
     tests_vocabulary: bool
-    pairs: bool
     caveat: str
 
 
 class Headline(TypedDict):
-    """The figure that speaks for one task (`family` is None) or for one family of it, and its verdict.
-
-    `difference` is from the best baseline. To beat it, a model must also beat chance, and `p_holm` is the
-    weaker of those two tests, corrected among the tasks, or among the families.
-    """
+    """A figure of one task (`family` is None) or of one family of it, with its best cheat and its verdict."""
 
     task: str
     family: str | None
-    measure: Literal["accuracy", "pair_score"]
-    rule: str
+    measure: str
     estimate: StoredEstimate
-    accuracy: StoredEstimate
-    baseline: str
-    baseline_label: str
-    baseline_value: float
-    chance: float
-    difference: StoredDifference
-    against_chance: StoredDifference
-    p_holm: float
-    verdict: Verdict
-    withheld: str | None  # why no verdict is given, whatever the test says
+    baseline: str | None
+    baseline_value: float | None
+    p_holm: float | None
+    verdict: StoredVerdict
+    withheld: str | None
     caveat: str
 
 
 class Group(TypedDict):
-    """The figures of some entries. `own_accuracy` and the tests on accuracy use each entry's own rule."""
+    """The figures of some entries. `own_accuracy` uses each entry's own rule.
+
+    Any other measure that a task declares stands beside these, as the pair score does: under its name, with
+    its cheats under that name less `_score` and plus `_baselines`.
+    """
 
     n: int
     rule: str
@@ -95,14 +96,9 @@ class Group(TypedDict):
     log_loss: dict[str, StoredEstimate]
     chance_log_loss: float
     ties: dict[str, int]
-    baselines: dict[str, StoredEstimate]  # by name
-    to_beat: list[str]  # the baselines that are bars, and not only diagnostics
-    best_baseline: str
-    against_best_baseline: StoredDifference
-    against_chance: StoredDifference
+    baselines: dict[str, StoredEstimate]  # by cheat
     pair_score: StoredEstimate | None
-    pair_baselines: dict[str, StoredEstimate]  # by name
-    pair_differences: dict[str, StoredDifference]  # from each of those, and from chance
+    pair_baselines: dict[str, StoredEstimate]  # by cheat
 
 
 class TermPair(TypedDict):
@@ -134,6 +130,7 @@ class Summary(TypedDict):
     n: int
     accuracy: float | None
     verdict: str
+    figures: list[StoredFigure]
     headlines: list[Headline]
     total: Group | None
     tasks: dict[str, Group]

@@ -4,24 +4,23 @@ Only the fixed fields of its entries are believed. Everything that follows from 
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NotRequired, TypedDict, cast
 
-from saslm.cloze.records import FLAGS, NO_PASSAGE, Derived, Entry, StoredScoring, Summary, is_counted
-from saslm.cloze.rules import (
+from saslm.files.result import Result
+from saslm.files.shapes import ShapeError, checked
+from saslm.scoring.measures import Scoring, ScoringOf
+from saslm.scoring.records import FLAGS, NO_PASSAGE, Derived, Entry, StoredScoring, Summary, is_counted
+from saslm.scoring.rules import (
     DEFAULT_RULE,
     RULES,
-    Scoring,
-    ScoringOf,
     best_options,
     credit,
     log_loss_nats,
     named_rule,
     rule_scores,
 )
-from saslm.cloze.summary import summarise
-from saslm.files.result import Result
-from saslm.files.shapes import ShapeError, checked
+from saslm.scoring.summary import summarise
 
 DECIMALS = 6
 # No model gives more, and squares of larger numbers overflow.
@@ -64,6 +63,7 @@ class Scores:
 
     settings: Settings
     entries: list[Entry]
+    scorings: Mapping[str, Scoring]
     summary: Summary
     stale: bool
     bare: bool
@@ -75,7 +75,8 @@ class Scores:
 
 def read_scores(result: Result, scoring_of: ScoringOf) -> Scores:
     settings, entries = read_entries(result)
-    summary = summarise(entries, scorings_of(settings, entries, scoring_of))
+    scorings = scorings_of(settings, entries, scoring_of)
+    summary = summarise(entries, scorings)
     stated = _stated_accuracy(result.summary)
     bare = stated is None or any(len(entry["baselines"]) < 2 and is_counted(entry) for entry in entries)
     counted = {
@@ -83,7 +84,8 @@ def read_scores(result: Result, scoring_of: ScoringOf) -> Scores:
         for task, group in summary["tasks"].items()
         for rule, found in group["accuracy"].items()
     }
-    return Scores(settings, entries, summary, stale=stated is not None and stated != counted, bare=bare)
+    stale = stated is not None and stated != counted
+    return Scores(settings, entries, scorings, summary, stale=stale, bare=bare)
 
 
 def read_entries(result: Result, rule: str | None = None) -> tuple[Settings, list[Entry]]:
@@ -101,11 +103,17 @@ def read_entries(result: Result, rule: str | None = None) -> tuple[Settings, lis
 
 
 def scorings_of(settings: Settings, entries: Sequence[Entry], scoring_of: ScoringOf) -> dict[str, Scoring]:
-    stored = {
-        task: Scoring(own["rule"], own["tests_vocabulary"], own["pairs"], own["caveat"])
-        for task, own in settings.get("scoring", {}).items()
-    }
-    return {task: stored.get(task) or scoring_of(task) for task in {entry["task"] for entry in entries}}
+    """Each task's scoring as it was when the result was made, with the measures that it declares today."""
+    scorings = {task: scoring_of(task) for task in {entry["task"] for entry in entries}}
+    for task, stored in settings.get("scoring", {}).items():
+        if task in scorings:
+            scorings[task] = replace(
+                scorings[task],
+                rule=stored["rule"],
+                tests_vocabulary=stored["tests_vocabulary"],
+                caveat=stored["caveat"],
+            )
+    return scorings
 
 
 def signed(result: Result, key: str) -> str | None:

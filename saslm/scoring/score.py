@@ -2,26 +2,11 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, cast
 from unicodedata import category, normalize
 
-from saslm.cloze.baselines import Cheats, blind_credits
-from saslm.cloze.caveats import limits_of, warnings_about
-from saslm.cloze.items import in_model_scheme
-from saslm.cloze.pairs import find_pairs, passage_of
-from saslm.cloze.records import NO_PASSAGE, Entry, is_counted
-from saslm.cloze.rules import (
-    ScoringOf,
-    best_options,
-    check_rule,
-    credit,
-    named_rule,
-    plain_scoring,
-)
-from saslm.cloze.stored import DECIMALS, Settings, derived, scorings_of
-from saslm.cloze.summary import summarise
 from saslm.errors import InputError
 from saslm.files.result import Result, digest, signature
 from saslm.items.item import ChoiceItem
@@ -30,6 +15,14 @@ from saslm.lm.requests import Choice, encode_choice
 from saslm.lm.shards import map_sharded
 from saslm.lm.tokenizer import lacking_warning
 from saslm.progress import Progress, no_progress
+from saslm.scoring.caveats import limits_of, warnings_about
+from saslm.scoring.cheats import Cheats, blind_credits
+from saslm.scoring.measures import ScoringOf, plain_scoring
+from saslm.scoring.records import NO_PASSAGE, Entry, is_counted
+from saslm.scoring.rules import best_options, check_rule, credit, named_rule
+from saslm.scoring.scripts import in_model_scheme
+from saslm.scoring.stored import DECIMALS, Settings, derived, scorings_of
+from saslm.scoring.summary import summarise
 
 # Of what `describe` gives, these tell one model from another and have no bearing on its tokens.
 _NOT_OF_TOKENS = ("model", "revision", "model_hash")
@@ -97,20 +90,27 @@ def score_items(
         if not code.represented and not lost.isdisjoint(code.text):
             entry["letters_lost"] = True
         entries.append(entry)
-    by_pairs = [n for n, entry in enumerate(entries) if scorings[entry["task"]].pairs and is_counted(entry)]
-    _add_pair_cheats([entries[n] for n in by_pairs], [encoded[n].shown for n in by_pairs], cheats)
-    settings["scoring"] = {task: asdict(scoring) for task, scoring in scorings.items()}
+    for task, scoring in scorings.items():
+        if scoring.keep_cheat_scores:
+            places = [n for n, entry in enumerate(entries) if entry["task"] == task and is_counted(entry)]
+            scoring.keep_cheat_scores(
+                [entries[n] for n in places], [encoded[n].shown for n in places], cheats
+            )
+    settings["scoring"] = {task: scoring.as_dict() for task, scoring in scorings.items()}
     settings["ngram"] = cheats.ngram and cheats.ngram.describe()
-    result = score_result(items, entries, settings)
+    result = score_result(items, entries, settings, scoring_of)
     result.summary["warnings"] += filter(None, [lacking_warning(model.tokenizer, changed)])
     return result
 
 
 def score_result(
-    items: Sequence[ChoiceItem], scored: Sequence[Mapping[str, Any]], settings: Mapping[str, Any]
+    items: Sequence[ChoiceItem],
+    scored: Sequence[Mapping[str, Any]],
+    settings: Mapping[str, Any],
+    scoring_of: ScoringOf,
 ) -> Result:
     """The result that these items and their entries give, with no model. They may be part of a larger one."""
-    entries = [cast(Entry, {"rule": settings.get("rule"), **entry}) for entry in scored]
+    entries = [cast(Entry, dict(entry)) for entry in scored]
     counted = [index for index, entry in enumerate(entries) if is_counted(entry)]
     blind = blind_credits([items[index] for index in counted])
     for place, index in enumerate(counted):
@@ -120,7 +120,7 @@ def score_result(
         alone = credit(best_options(entry["null_logprob"]), entry["gold"])
         guesses["no_context"] = alone if entry["context"] or entry.get("read_after") else guesses["chance"]
         entry["baselines"] = guesses | entry["baselines"] | guesses
-    summary = summarise(entries, scorings_of(cast(Settings, settings), entries, plain_scoring))
+    summary = summarise(entries, scorings_of(cast(Settings, settings), entries, scoring_of))
     sets = sorted({_set_name(item.other_fields["set"]) for item in items if item.other_fields.get("set")})
     settings = {**settings, "rule": summary["rule"], "sets": sets}
     summary["warnings"] = warnings_about(entries, summary, settings)
@@ -274,21 +274,3 @@ def _entry(
     return cast(
         Entry, entry | {key: value for key, value in others.items() if key not in {*entry, *_OPTIONAL}}
     )
-
-
-def _add_pair_cheats(entries: Sequence[Entry], shown: Sequence[ChoiceItem], cheats: Cheats) -> None:
-    """The cheats' own scores are stored, so that their pair scores can be worked out again."""
-    pairs = find_pairs(map(passage_of, entries))
-    if pairs is None:
-        return
-    paired = {term for terms in pairs.cells for term in (terms.first, terms.second)}
-    terms = frozenset(
-        as_shown
-        for entry, item in zip(entries, shown, strict=True)
-        for option, as_shown in zip(entry["options"], item.options, strict=True)
-        if option in paired
-    )
-    for entry, found in zip(entries, cheats.pair_scores(shown, terms), strict=True):
-        entry["baseline_scores"] = {
-            name: [round(value, DECIMALS) for value in values] for name, values in found.items()
-        }

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from saslm.cloze.records import Entry, Summary, is_counted
-from saslm.cloze.rules import named_rule
-from saslm.cloze.summary import rule_differences
 from saslm.lm.model import opening_warning
+from saslm.scoring.records import Entry, Summary, is_counted
+from saslm.scoring.rules import named_rule
+from saslm.scoring.summary import rule_differences
 from saslm.stats.paired import ALPHA
 from saslm.stats.wording import counted, p_value, percent
 
@@ -36,7 +36,7 @@ def warnings_about(entries: Sequence[Entry], summary: Summary, settings: Mapping
     warnings = _rules_disagree(entries, summary)
     if ties := sum(len(entry["picked"][entry["rule"]]) > 1 for entry in entries):
         warnings.append(f"In {counted(ties, 'item')} the best options tie, and share the credit.")
-    if others := sum(bool(own) and not named_rule(own) for own in (e.get("item_rule") for e in entries)):
+    if others := sum(bool(rule) and not named_rule(rule) for rule in (e.get("item_rule") for e in entries)):
         warnings.append(
             f"In {counted(others, 'item')} the field `rule` is not sum, byte or pmi, so it chose nothing. "
             "It is kept as `item_rule`."
@@ -71,8 +71,8 @@ def _rules_disagree(entries: Sequence[Entry], summary: Summary) -> list[str]:
     """Within each task, with Bonferroni's correction for all the pairs of rules that were looked at."""
     tasks, found = summary["tasks"], []
     for task, group in tasks.items():
-        own = [entry for entry in entries if entry["task"] == task and is_counted(entry)]
-        pairs = rule_differences(own) if len(tasks) > 1 else summary["rule_differences"]
+        of_task = [entry for entry in entries if entry["task"] == task and is_counted(entry)]
+        pairs = rule_differences(of_task) if len(tasks) > 1 else summary["rule_differences"]
         widest = min(pairs, key=lambda pair: pair["p"])
         if (p := widest["p"] * len(pairs) * len(tasks)) < ALPHA:
             first, second = (
@@ -109,7 +109,7 @@ def limits_of(entries: Sequence[Entry], summary: Summary, settings: Mapping[str,
             f"For {counted(bare, 'item')} with no context, `pmi` has nothing to measure and is `sum`."
         )
     guesses = [group["baselines"] for group in summary["tasks"].values()]
-    if any((own["commonest_answer"]["high"] or 0) < own["chance"]["value"] for own in guesses):
+    if any((cheats["commonest_answer"]["high"] or 0) < cheats["chance"]["value"] for cheats in guesses):
         limits.append("The answers are balanced, so guessers that count the other items fall below chance.")
     documents = {entry["document"] for entry in entries if is_counted(entry)}
     if len(documents) == 1:

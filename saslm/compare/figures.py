@@ -1,0 +1,56 @@
+"""The figures of any result. What takes them from here need not know which command made them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from saslm.bpc.stored import read_bpc
+from saslm.files.result import Result
+from saslm.scoring.stored import read_scores
+from saslm.stats.figure import Figure, StoredFigure, decided, from_stored
+from saslm.tasks.registry import scoring_of
+from saslm.tasks.sampling import grouped
+from saslm.tasks.summary import read_grades
+
+# Each works the figures out again from a stored result's entries, which may have been edited.
+_RECOUNTS: dict[str, Callable[[Result], Sequence[StoredFigure]]] = {
+    "score": lambda result: read_scores(result, scoring_of).summary["figures"],
+    "grade": lambda result: read_grades(result).summary["figures"],
+    "bpc": lambda result: read_bpc(result).summary["figures"],
+}
+
+
+def figures_of(result: Result, *, recount: bool = True, details: bool = False) -> list[Figure]:
+    """A result's figures, not yet `decided`. Raises `ShapeError` for one that cannot be read.
+
+    A result that this release has just made, or whose hash it has checked, needs no `recount`. Those that
+    a scorecard leaves out come only with `details`.
+    """
+    if result.command not in _RECOUNTS:
+        return []
+    stored = _RECOUNTS[result.command](result) if recount else result.summary["figures"]
+    model, subset = (result.settings.get(key) for key in ("model", "subset"))
+    return [
+        replace(
+            figure,
+            model=figure.model or (model if isinstance(model, str) else None),
+            subset=subset if isinstance(subset, str) else "",
+        )
+        for figure in map(from_stored, stored)
+        if details or not figure.is_detail
+    ]
+
+
+def decided_by_model(figures: Sequence[Figure]) -> list[Figure]:
+    """The figures with their verdicts, corrected for all that each model has, whichever command gave them."""
+    return [
+        figure for found in grouped(figures, lambda each: each.model).values() for figure in decided(found)
+    ]
+
+
+def figures_of_files(results: Mapping[str, Result]) -> list[Figure]:
+    """The figures of one model's fresh results, by file name. A task named as its command takes that name."""
+    return [
+        replace(figure, task=file) if figure.task == result.command else figure
+        for file, result in results.items()
+        for figure in figures_of(result, recount=False)
+    ]

@@ -1,0 +1,60 @@
+"""The decided figures of a `score` result as its headlines, and as the sentence that opens it."""
+
+from collections.abc import Mapping, Sequence
+
+from saslm.scoring.cheats import CHEAT_KEYS
+from saslm.scoring.measures import ACCURACY
+from saslm.scoring.records import NO_PASSAGE, STORED_VERDICTS, Entry, Headline
+from saslm.stats.figure import Figure
+from saslm.stats.verdict import Verdict
+from saslm.stats.wording import against_best_cheat, against_cheats, counted, in_unit
+
+NO_RESULT = "No item could be counted: there is no result."
+APART = {NO_PASSAGE: "the blank comes first, so the model reads no passage before it"}
+# A stray unknown letter in a few items leaves the verdict standing.
+MOST_WITH_LETTERS_LOST = 0.1
+
+
+def why_no_verdict(entries: Sequence[Entry]) -> str | None:
+    """Why one task's items can give no verdict on this model, or None if they can."""
+    lost = sum(bool(entry.get("letters_lost")) for entry in entries)
+    if lost > MOST_WITH_LETTERS_LOST * len(entries):
+        return f"the tokenizer loses letters in {lost:,} of {counted(len(entries), 'item')}"
+    return None
+
+
+def headline_of(figure: Figure) -> Headline:
+    cheat = figure.best_cheat
+    return {
+        "task": figure.task,
+        "family": figure.family,
+        "measure": figure.measure.name,
+        "estimate": figure.estimate.as_dict(),
+        "baseline": CHEAT_KEYS.get(cheat.name, cheat.name) if cheat else None,
+        "baseline_value": cheat.value if cheat else None,
+        "p_holm": figure.p,
+        "verdict": STORED_VERDICTS[figure.verdict or Verdict.CANNOT_TELL],
+        "withheld": figure.withheld,
+        "caveat": figure.caveat,
+    }
+
+
+def verdict_in_words(figures: Sequence[Figure], rules: Mapping[str, str], apart: Mapping[str, int]) -> str:
+    """What was not checked, and then the verdict on each task's first figure. `rules` has each task's."""
+    tasks: dict[str, Figure] = {}
+    for figure in figures:
+        tasks.setdefault(figure.task, figure)
+    sentences = [
+        f"{counted(count, 'item')} counted apart: {APART.get(reason, reason)}."
+        for reason, count in apart.items()
+    ]
+    sentences += [f"No verdict on {task}: {each.withheld}." for task, each in tasks.items() if each.withheld]
+    tested = {task: figure for task, figure in tasks.items() if figure.verdict}
+    if len(tasks) == len(tested) == 1:
+        ((task, figure),) = tested.items()
+        by = rules[task] if figure.measure == ACCURACY else f"the {figure.measure.label}"
+        opening = f"By {by}, the model scores {in_unit(figure.value, figure.measure.unit)}."
+        sentences += [opening, against_best_cheat(figure), figure.caveat]
+    elif tested:
+        sentences.append(against_cheats("The model", tested))
+    return " ".join(filter(None, sentences if tasks else [*sentences, NO_RESULT]))

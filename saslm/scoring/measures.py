@@ -1,0 +1,74 @@
+"""What can be measured on items ranked by likelihood, and how a task says which of it applies."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from saslm.items.item import ChoiceItem
+from saslm.scoring.cheats import CHEAT_NAMES, Cheats
+from saslm.scoring.records import Entry, StoredScoring
+from saslm.scoring.rules import DEFAULT_RULE
+from saslm.stats.figure import Cheat, Measure
+from saslm.stats.samples import means, shares
+
+# A measure speaks for a task only if this share of the task's items counts in it.
+LEAST_COVERED = 0.5
+
+
+def _guessers(entries: Sequence[Entry]) -> list[Cheat]:
+    """The cheats that have a credit on every entry."""
+    return [
+        Cheat(name, scores=[entry["baselines"][key] for entry in entries])
+        for key, name in CHEAT_NAMES.items()
+        if all(key in entry["baselines"] for entry in entries)
+    ]
+
+
+ACCURACY = Measure(
+    "accuracy",
+    "accuracy",
+    "likelihood",
+    score=lambda entry: entry["credit"][entry["rule"]],
+    sample=shares,
+    cheat=_guessers,
+)
+LOG_LOSS = Measure(
+    "log_loss",
+    "log-loss",
+    "likelihood",
+    unit="nats",
+    lower_is_better=True,
+    score=lambda entry: entry["log_loss"][entry["rule"]],
+    sample=means,
+    cheat=lambda entries: [Cheat("chance", scores=[math.log(len(entry["options"])) for entry in entries])],
+)
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """How one task's items are ranked by likelihood, and what is measured on them.
+
+    The first of `measures` is the headline. Where it covers too few items, accuracy takes its place.
+    `keep_cheat_scores` stores in a task's entries what its measures' cheats need, given the items as the
+    model saw them. `details` gives lists that the summary holds besides, from the task's entries.
+    """
+
+    rule: str = DEFAULT_RULE
+    measures: tuple[Measure, ...] = (ACCURACY,)
+    tests_vocabulary: bool = False  # the model's score with no context is then no cheat
+    by_family: bool = False  # its families are separate skills, so a scorecard gives each a row
+    caveat: str = ""  # shown wherever the number is, such as that it was not seen to rise with training
+    keep_cheat_scores: Callable[[Sequence[Entry], Sequence[ChoiceItem], Cheats], None] | None = None
+    details: Callable[[Sequence[Entry]], Mapping[str, list[Any]]] | None = None
+
+    def as_dict(self) -> StoredScoring:
+        return {"rule": self.rule, "tests_vocabulary": self.tests_vocabulary, "caveat": self.caveat}
+
+
+ScoringOf = Callable[[str], Scoring]
+"""From a task's name to its scoring. The tasks lie above this folder, so callers pass it in."""
+
+
+def plain_scoring(task: str) -> Scoring:
+    return Scoring()

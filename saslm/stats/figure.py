@@ -1,0 +1,210 @@
+"""What is measured, and what was found: the shape of every figure that `score`, `grade` and `bpc` give."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypedDict
+
+from saslm.stats.intervals import Clusters, Estimate, StoredEstimate
+from saslm.stats.paired import ALPHA, p_against_value
+from saslm.stats.samples import Sample, ratios
+from saslm.stats.verdict import Lead, Verdict, decide
+
+Kind = Literal["likelihood", "written", "bits"]
+SHARE = "share"  # the unit that is shown as a percentage
+
+
+@dataclass(frozen=True)
+class Cheat:
+    """A way of answering that needs no knowledge, and its value on the same items.
+
+    `scores` has its score on each item, where that is known, which allows a paired test. `p` is that of the
+    model's difference from it, once it is tested. To beat only a `weak` cheat shows little.
+    """
+
+    name: str
+    value: float = math.nan
+    scores: Sequence[Any] | None = field(default=None, repr=False)
+    p: float | None = None
+    weak: bool = False
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One thing to measure. Two measures are equal if they are named and shown alike.
+
+    `score` gives an item's score from its entry in a result, or None where it has none; by default that is
+    the entry's (numerator, denominator) pair of this name. `sample` gathers the scores of some items, and
+    `cheat` gives the cheats on some items.
+    """
+
+    name: str
+    label: str
+    kind: Kind = "written"
+    unit: str = SHARE
+    lower_is_better: bool = False
+    cheat: Callable[[Sequence[Any]], Iterable[Cheat | None]] = field(default=lambda items: (), compare=False)
+    score: Callable[[Any], Any] | None = field(default=None, compare=False)
+    sample: Callable[[Sequence[Any], Clusters], Sample | None] = field(default=ratios, compare=False)
+    rises_with_training: bool = field(default=False, compare=False)  # as shown on small base models
+
+    def score_of(self, entry: Any) -> Any:
+        return self.score(entry) if self.score else entry.get("measures", {}).get(self.name)
+
+    def lead(self, difference: float, p: float, n: int) -> Lead:
+        """The lead of a model whose value is `difference` above its rival's."""
+        return Lead(-difference if self.lower_is_better else difference, p, n)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One model's value on one task, or on one family of it, with its interval, n and cheats.
+
+    `cheats` has the best one first. `verdict` and `p` are None until it is `decided`, and stay so where it
+    has no cheat, or where `withheld` says why it may have none. `items` tells apart the figures of one task
+    that are not on the same items, and `subset` names the part of them, or the text, that was used.
+    """
+
+    measure: Measure
+    estimate: Estimate
+    cheats: tuple[Cheat, ...] = ()
+    task: str = ""
+    family: str | None = None
+    model: str | None = None
+    items: str = ""
+    subset: str = ""
+    verdict: Verdict | None = None
+    p: float | None = None
+    withheld: str | None = None
+    caveat: str = ""
+    advice: str = ""  # how to add a stronger cheat, which matters only if it beats these
+    is_detail: bool = False  # the scorecard, the curves and the training log leave it out
+
+    @property
+    def value(self) -> float:
+        return self.estimate.value
+
+    @property
+    def best_cheat(self) -> Cheat | None:
+        return self.cheats[0] if self.cheats else None
+
+    @property
+    def is_win(self) -> bool:
+        """Whether it beats its cheats, and that shows something."""
+        return self.verdict is Verdict.BEATS and not all(cheat.weak for cheat in self.cheats)
+
+
+class StoredCheat(TypedDict):
+    name: str
+    value: float
+    p: float | None
+    weak: bool
+
+
+class StoredFigure(StoredEstimate):
+    """A `Figure` in a result's `summary.figures`. Its verdict follows from the figures beside it."""
+
+    model: str | None
+    task: str
+    family: str | None
+    measure: str
+    label: str
+    kind: Kind
+    unit: str
+    lower_is_better: bool
+    cheats: list[StoredCheat]
+    items: str
+    withheld: str | None
+    caveat: str
+    advice: str
+    is_detail: bool
+
+
+def to_stored(figure: Figure) -> StoredFigure:
+    measure = figure.measure
+    return {
+        "model": figure.model,
+        "task": figure.task,
+        "family": figure.family,
+        "measure": measure.name,
+        "label": measure.label,
+        "kind": measure.kind,
+        "unit": measure.unit,
+        "lower_is_better": measure.lower_is_better,
+        **figure.estimate.as_dict(),
+        "cheats": [{"name": c.name, "value": c.value, "p": c.p, "weak": c.weak} for c in figure.cheats],
+        "items": figure.items,
+        "withheld": figure.withheld,
+        "caveat": figure.caveat,
+        "advice": figure.advice,
+        "is_detail": figure.is_detail,
+    }
+
+
+def from_stored(stored: StoredFigure) -> Figure:
+    """The figure, not yet `decided`."""
+    return Figure(
+        Measure(
+            stored["measure"], stored["label"], stored["kind"], stored["unit"], stored["lower_is_better"]
+        ),
+        Estimate.from_dict(stored),
+        tuple(Cheat(c["name"], c["value"], p=c["p"], weak=c["weak"]) for c in stored["cheats"]),
+        task=stored["task"],
+        family=stored["family"],
+        model=stored["model"],
+        items=stored["items"],
+        withheld=stored["withheld"],
+        caveat=stored["caveat"],
+        advice=stored["advice"],
+        is_detail=stored["is_detail"],
+    )
+
+
+def figure_of(
+    measure: Measure, scores: Sequence[Any], clusters: Clusters, cheats: Iterable[Cheat | None]
+) -> Figure | None:
+    """The figure of these items' scores, tested against each cheat. None if no item has a score."""
+    kept = [at for at, score in enumerate(scores) if score is not None]
+    kept_clusters = [clusters[at] for at in kept] if clusters else None
+
+    def sample_of(column: Sequence[Any]) -> Sample | None:
+        return measure.sample([column[at] for at in kept], kept_clusters) if kept else None
+
+    if (sample := sample_of(scores)) is None:
+        return None
+    estimate, tested = sample.estimate(), []
+    for cheat in filter(None, cheats):
+        if cheat.scores is None:
+            tested.append(against_value(estimate, cheat))
+        elif rival := sample_of(cheat.scores):
+            tested.append(replace(cheat, value=rival.value, scores=None, p=sample.minus(rival).p))
+    return Figure(measure, estimate, best_first(measure, tested))
+
+
+def against_value(estimate: Estimate, cheat: Cheat) -> Cheat:
+    """The cheat, tested, where only its value is known."""
+    return replace(cheat, p=p_against_value(estimate, cheat.value))
+
+
+def best_first(measure: Measure, cheats: Iterable[Cheat]) -> tuple[Cheat, ...]:
+    """The hardest to beat first. Equals keep their order."""
+    sign = 1 if measure.lower_is_better else -1
+    return tuple(sorted(cheats, key=lambda cheat: round(sign * cheat.value, 9)))
+
+
+def decided(figures: Sequence[Figure], *, level: float = ALPHA) -> list[Figure]:
+    """The figures with their verdicts, corrected for all of them. One with no tested cheat stays as it is."""
+    claims = {
+        at: [
+            figure.measure.lead(round(figure.value - cheat.value, 12), cheat.p, figure.estimate.n)
+            for cheat in figure.cheats
+            if cheat.p is not None
+        ]
+        for at, figure in enumerate(figures)
+        if not figure.withheld and any(cheat.p is not None for cheat in figure.cheats)
+    }
+    decisions = dict(zip(claims, decide(list(claims.values()), level=level), strict=True))
+    return [
+        replace(figure, verdict=decisions[at].verdict, p=decisions[at].p) if at in decisions else figure
+        for at, figure in enumerate(figures)
+    ]
