@@ -9,7 +9,7 @@ from common import DATA, read_jsonl
 from training import train_run
 
 import saslm
-from saslm.compare.compare import compare, compare_groups
+from saslm.comparison.compare import compare, compare_groups
 from saslm.files.cache import cache_folder
 from saslm.files.card import training_text_path
 from saslm.files.corpus import read_documents

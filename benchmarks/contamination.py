@@ -14,7 +14,7 @@ from random import Random
 
 from common import DATA, read_jsonl, timed
 
-from saslm.contamination.contamination import contamination
+from saslm.decontamination.contamination import contamination
 from saslm.text.schemes import transliterate
 
 MEGABYTES = 100

@@ -7,7 +7,7 @@ import numpy as np
 
 from saslm.cloze.pair_score import PAIR_SCORE
 from saslm.cloze.pairs import Passage, find_pairs
-from saslm.compare.differences import Measured, difference
+from saslm.comparison.differences import Measured, difference
 from saslm.scoring.measures import ACCURACY
 from saslm.stats.paired import ALPHA
 from saslm.stats.samples import shares

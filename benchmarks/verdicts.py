@@ -11,9 +11,9 @@ from random import Random
 
 import saslm
 from saslm.bpc.ranking import BPC
-from saslm.compare.figures import decided_by_model, figures_of
-from saslm.compare.item_scores import Run, Scored, TaskScores
-from saslm.compare.sweep import sweep_of
+from saslm.comparison.figures import decided_by_model, figures_of
+from saslm.comparison.item_scores import Run, Scored, TaskScores
+from saslm.comparison.sweep import sweep_of
 from saslm.scoring.measures import ACCURACY
 from saslm.stats.figure import Cheat, decided, figure_of
 from saslm.stats.verdict import Verdict

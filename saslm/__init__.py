@@ -3,9 +3,7 @@
 The names in `__all__` are the public API. Each is imported when first used, so `import saslm` is instant.
 """
 
-import sys
 from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from saslm.version import VERSION as __version__
@@ -22,7 +20,7 @@ if TYPE_CHECKING:
         score,
     )
     from saslm.bpc.logged import bpc_from_loss
-    from saslm.compare.compare import compare
+    from saslm.comparison.compare import compare
     from saslm.errors import InputError
     from saslm.files.corpus import Document
     from saslm.files.folders import InputWarning
@@ -38,7 +36,7 @@ if TYPE_CHECKING:
     from saslm.twins.experiment import compare_tokenizers
     from saslm.urdu.book import scan_urdu
 
-_HOMES = {
+_MODULES = {
     "Document": "files.corpus",
     "InputError": "errors",
     "InputWarning": "files.folders",
@@ -48,7 +46,7 @@ _HOMES = {
     "bpc_from_loss": "bpc.logged",
     "build_items": "api",
     "check_sandhi": "sandhi.join",
-    "compare": "compare.compare",
+    "compare": "comparison.compare",
     "compare_tokenizers": "twins.experiment",
     "contamination": "api",
     "grade": "api",
@@ -101,16 +99,6 @@ def __dir__() -> list[str]:
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'saslm' has no attribute {name!r}")
-    return getattr(import_module(f"saslm.{_HOMES[name]}"), name.removesuffix("_sandhi"))
-
-
-class _Package(ModuleType):
-    def __setattr__(self, name: str, value: object) -> None:
-        # Importing the folder compare/ would otherwise put it in the place of the function `compare`.
-        if not (name in _HOMES and isinstance(value, ModuleType)):
-            super().__setattr__(name, value)
-
-
-sys.modules[__name__].__class__ = _Package
+    return getattr(import_module(f"saslm.{_MODULES[name]}"), name.removesuffix("_sandhi"))

@@ -9,8 +9,8 @@ from saslm.baselines.corpus import fit_ngram
 from saslm.bpc.blocks import Source, read_texts
 from saslm.bpc.models import measure_bpc
 from saslm.cloze.items import read_choice_items
-from saslm.contamination.contamination import contamination as search_for_items
 from saslm.data.arguments import taking_names
+from saslm.decontamination.contamination import contamination as search_for_items
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
 from saslm.files.guard import check_outputs

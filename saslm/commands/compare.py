@@ -7,7 +7,7 @@ import click
 
 from saslm.commands.options import json_option
 from saslm.commands.terminal import finish, paragraph, say
-from saslm.compare.compare import compare, compare_groups
+from saslm.comparison.compare import compare, compare_groups
 from saslm.errors import InputError
 from saslm.files.guard import check_outputs
 from saslm.files.result import RESULT

@@ -5,8 +5,8 @@ import click
 from saslm.commands.options import ITEMS, TEXT, field_option, json_option, scheme_option
 from saslm.commands.outputs import Output
 from saslm.commands.terminal import finish, note, progress
-from saslm.contamination.contamination import clean_rows, find_items
-from saslm.contamination.item_texts import read_item_texts
+from saslm.decontamination.contamination import clean_rows, find_items
+from saslm.decontamination.item_texts import read_item_texts
 from saslm.files.guard import ROWS, check_replaceable, rows_among
 from saslm.files.output import write_jsonl
 from saslm.report.views.contamination import part

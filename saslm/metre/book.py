@@ -11,13 +11,13 @@ from typing import Any, NamedTuple, cast
 from saslm.errors import InputError
 from saslm.files.result import Result, signature
 from saslm.files.verses import MAX_VERSE_CHARS, Book, Verse, check_size
+from saslm.metre.fit import Rules
 from saslm.metre.identify import no_metre
 from saslm.metre.prose import is_prose, is_surely_prose
 from saslm.metre.records import Entry, MetreCounts, Settings, Summary
 from saslm.metre.scan import metre_and_rules, refuse_ambiguous, scan_metre, scan_written, unmarked
 from saslm.metre.shortcut import sound_sloka
 from saslm.metre.sloka import SYLLABLES, sloka_rules
-from saslm.metre.verdict import Rules
 from saslm.metre.weights import BETWEEN_VERSES, marked_weights
 from saslm.progress import Progress, no_progress
 from saslm.stats.intervals import Estimate, wilson

@@ -8,8 +8,8 @@ from math import inf
 from typing import Any, NamedTuple
 
 from saslm.metre.faults import fitting_pada, judge_pada, length_fault_bits, mora_fault_bits, pada_bits
+from saslm.metre.fit import Fault, Pada
 from saslm.metre.patterns import PadaRule
-from saslm.metre.verdict import Fault, Pada
 from saslm.metre.weights import DANDA, LINE_END
 
 # How surprising a break inside a pada is. Lines are wrapped for many reasons, but a danda there is a fault.

@@ -6,9 +6,9 @@ from itertools import accumulate, combinations
 from operator import add, ne
 from typing import NamedTuple
 
+from saslm.metre.fit import WEIGHT_NAMES, Fault, Licence, Pada
 from saslm.metre.patterns import Form, PadaRule
 from saslm.metre.sloka import SYLLABLES, SlokaRule
-from saslm.metre.verdict import WEIGHT_NAMES, Fault, Licence, Pada
 from saslm.metre.weights import plain_weights
 
 # How surprising each slip is. Syllables are often lost or repeated several at a time.

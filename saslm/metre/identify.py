@@ -20,8 +20,8 @@ from saslm.metre.candidates import (
 from saslm.metre.catalogue import MORAIC_FAMILIES, Metre, catalogue
 from saslm.metre.divide import MOST_PADAS_SEARCHED, divide
 from saslm.metre.faults import WEIGHT_FAULT_BITS, fitting_pada, length_fault_bits
+from saslm.metre.fit import Fit, Pada, Rules
 from saslm.metre.shortcut import sloka_with_slips, sound_sloka
-from saslm.metre.verdict import Pada, Rules, Verdict
 from saslm.metre.weights import READ_ON, plain_weights, split_breaks
 
 WHOLE_VERSE_PADAS = (4, 6)
@@ -42,7 +42,7 @@ class Match(NamedTuple):
     padas: tuple[Pada, ...]
 
 
-def identify(marked: str, rules: Rules) -> Verdict:
+def identify(marked: str, rules: Rules) -> Fit:
     """The metre that fits, or the nearest with its faults, or no metre.
 
     Stricter rules change the verdict, not the name: a sloka of two vipulas is still a sloka.
@@ -56,7 +56,7 @@ def identify(marked: str, rules: Rules) -> Verdict:
 
 
 @lru_cache(maxsize=1 << 14)
-def _identify(marked: str) -> Verdict:
+def _identify(marked: str) -> Fit:
     if padas := sound_sloka(marked, _USUAL_RULES):
         return _as_sloka(marked, padas)
     syllables, breaks = split_breaks(marked)
@@ -78,7 +78,7 @@ def _identify(marked: str) -> Verdict:
 
 
 @lru_cache(maxsize=1 << 14)
-def check(marked: str, name: str, rules: Rules) -> Verdict:
+def check(marked: str, name: str, rules: Rules) -> Fit:
     """The verse against one metre, however badly it fits. The text is taken to begin with the first pada."""
     if name == "anustubh" and (padas := sound_sloka(marked, rules) or sloka_with_slips(marked, rules)):
         return _as_sloka(marked, padas)
@@ -108,16 +108,14 @@ def fits_any(marked: str) -> bool:
     return _cheapest_fit(*split_breaks(marked)) is not None
 
 
-def no_metre(marked: str) -> Verdict:
+def no_metre(marked: str) -> Fit:
     """The text's own lines, with their weights."""
     syllables, breaks = split_breaks(marked)
     lines = zip([0, *breaks], [*breaks, len(syllables)], strict=True)
-    return Verdict(
-        None, False, False, tuple(Pada(plain_weights(syllables[a:b], pause=True)) for a, b in lines)
-    )
+    return Fit(None, False, False, tuple(Pada(plain_weights(syllables[a:b], pause=True)) for a, b in lines))
 
 
-def _as_sloka(marked: str, padas: tuple[Pada, ...]) -> Verdict:
+def _as_sloka(marked: str, padas: tuple[Pada, ...]) -> Fit:
     metre = catalogue()["anustubh"]
     bits = prior_bits(metre, len(padas)) + sum([pada.bits for pada in padas])
     return _verdict(Match(bits, metre, padas), _prose_bits(*split_breaks(marked)))
@@ -196,11 +194,11 @@ def _match(
     return Match(candidate.prior_bits + found.bits, metre, found.padas) if found else None
 
 
-def _verdict(match: Match, prose_bits: float) -> Verdict:
+def _verdict(match: Match, prose_bits: float) -> Fit:
     bits, metre, padas = match
     whole = WHOLE_VERSE_PADAS if len(metre.notation) < 4 else WHOLE_VERSE_PADAS[:1]
     valid = not any(pada.faults for pada in padas)
-    return Verdict(metre.name, valid, len(padas) in whole, padas, prose_bits - bits)
+    return Fit(metre.name, valid, len(padas) in whole, padas, prose_bits - bits)
 
 
 def _is_plausible(candidate: Candidate, breaks: dict[int, str]) -> bool:

@@ -9,11 +9,11 @@ from saslm.files.verses import check_size
 from saslm.metre import vedic
 from saslm.metre.catalogue import catalogue, find_metre, resolve_metre
 from saslm.metre.faults import fitting_pada
+from saslm.metre.fit import Fault, Fit, Pada, Rules
 from saslm.metre.identify import LOOSE_FAMILIES, check, fits, identify, no_metre
 from saslm.metre.sloka import SYLLABLES
 from saslm.metre.songs import song_rhythm
 from saslm.metre.syllables import written_syllables
-from saslm.metre.verdict import Fault, Pada, Rules, Verdict
 from saslm.metre.weights import BETWEEN_VERSES, marked_weights, split_breaks
 from saslm.text.apparatus import shorter_readings, strip_tags, without_asides
 from saslm.text.foreign import unknown_letters
@@ -54,7 +54,7 @@ class Scan:
     scheme: str
     slp1: str
     notes: tuple[str, ...] = ()
-    anustubh: Verdict | None = None
+    anustubh: Fit | None = None
     is_song: bool = False
     is_vedic: bool = False
     reason: str | None = None
@@ -228,13 +228,13 @@ def scan_slp1(
 
 
 class _Reading(NamedTuple):
-    verdict: Verdict
+    verdict: Fit
     marked: str
     slp1: str
     left_out: list[str]
 
 
-def _judge(slp1: str, marked: str, metre: str | None, rules: Rules) -> Verdict:
+def _judge(slp1: str, marked: str, metre: str | None, rules: Rules) -> Fit:
     if not rules.vedic:
         return check(marked, metre, rules) if metre else identify(marked, rules)
     classical_rules = rules._replace(vedic=False)
@@ -262,11 +262,11 @@ def _best_reading(slp1: str, metre: str | None, rules: Rules, marked: str) -> _R
     return max(readings, key=lambda reading: _rank(reading.verdict))
 
 
-def _is_sound(verdict: Verdict) -> bool:
+def _is_sound(verdict: Fit) -> bool:
     return verdict.valid and verdict.complete
 
 
-def _rank(verdict: Verdict) -> tuple[bool, bool, float]:
+def _rank(verdict: Fit) -> tuple[bool, bool, float]:
     return _is_sound(verdict), verdict.metre is not None, verdict.evidence_bits
 
 
@@ -287,7 +287,7 @@ def _named(letters: list[str]) -> str:
     return ", ".join(named) + (f" and {len(letters) - 5} more" if letters[5:] else "")
 
 
-def _notes(verdict: Verdict, marked: str, wanted: str | None, rules: Rules) -> list[str]:
+def _notes(verdict: Fit, marked: str, wanted: str | None, rules: Rules) -> list[str]:
     if verdict.metre == "padakulaka" and verdict.valid:
         varieties = [m.name for m in catalogue().values() if m.is_variety and fits(marked, m.name, rules)]
         return [f"every pada has the narrower form called {' or '.join(varieties)}"] if varieties else []
@@ -305,7 +305,7 @@ def _notes(verdict: Verdict, marked: str, wanted: str | None, rules: Rules) -> l
     return []
 
 
-def _is_in_eights(verdict: Verdict) -> bool:
+def _is_in_eights(verdict: Fit) -> bool:
     if verdict.metre == "anustubh":
         return False
     lengths = [len(pada.weights) for pada in verdict.padas]

@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 from saslm.metre.faults import LENGTH_FAULT_BITS, WEIGHT_FAULT_BITS, fitting_pada, judge_pada
+from saslm.metre.fit import Pada, Rules
 from saslm.metre.sloka import SYLLABLES, sloka_rules
-from saslm.metre.verdict import Pada, Rules
 from saslm.metre.weights import DANDA, LINE_END
 
 

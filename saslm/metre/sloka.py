@@ -3,8 +3,8 @@
 from functools import cache
 from itertools import product
 
+from saslm.metre.fit import WEIGHT_NAMES, Fault
 from saslm.metre.patterns import Form, PadaRule
-from saslm.metre.verdict import WEIGHT_NAMES, Fault
 
 SYLLABLES = 8
 PATHYA = {"odd": "LGG", "even": "LGL"}

@@ -4,7 +4,7 @@ import re
 from itertools import accumulate, pairwise
 
 from saslm.metre.catalogue import MORAIC_FAMILIES, RARITY_BITS, catalogue
-from saslm.metre.verdict import Verdict
+from saslm.metre.fit import Fit
 from saslm.metre.weights import marked_weights, plain_weights
 from saslm.text.tables import SOUNDS, VOWELS
 
@@ -19,7 +19,7 @@ _NOT_SOUND = re.compile(f"[^{SOUNDS}]")
 _RHYME = re.compile(f"[{VOWELS}][^{VOWELS}]*[{VOWELS}](?=[^{VOWELS}]*$)")
 
 
-def song_rhythm(slp1: str, verdict: Verdict) -> str | None:
+def song_rhythm(slp1: str, verdict: Fit) -> str | None:
     """The rhythm in words, if a song explains the text better than the verdict's faulty metre does."""
     if verdict.valid or verdict.metre == "anustubh" or verdict.evidence_bits > _BEYOND_DOUBT_BITS:
         return None
@@ -45,7 +45,7 @@ def song_rhythm(slp1: str, verdict: Verdict) -> str | None:
     return None
 
 
-def _is_likelier_than(verdict: Verdict, *, is_even: bool, has_beat: bool) -> bool:
+def _is_likelier_than(verdict: Fit, *, is_even: bool, has_beat: bool) -> bool:
     if verdict.metre is None:
         return is_even and has_beat
     metre, has_many_faults = catalogue()[verdict.metre], len(verdict.faults) > 1

@@ -6,8 +6,8 @@ The bits are rough. They rank one reading of a verse against another, and never 
 from collections.abc import Sequence
 from functools import cache
 
+from saslm.metre.fit import Pada
 from saslm.metre.patterns import Form, PadaRule
-from saslm.metre.verdict import Pada
 
 SYLLABLES = 11
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from saslm.metre.catalogue import name_key, possible_keys
+from saslm.metre.fit import WEIGHT_NAMES, Fault, Fit, Licence, Pada
 from saslm.metre.identify import no_metre
-from saslm.metre.verdict import WEIGHT_NAMES, Fault, Licence, Pada, Verdict
 from saslm.metre.weights import DANDA, LINE_END, marked_weights, plain_weights, split_breaks
 from saslm.text.tables import CONSONANTS, SHORT_VOWELS, VOWELS
 
@@ -94,7 +94,7 @@ def _by_key() -> dict[str, str]:
     return {name_key(other): name for name in METRES for other in (name, *OTHER_NAMES.get(name, ()))}
 
 
-def judge(slp1: str, metre: str | None, *, strict: bool) -> Verdict:
+def judge(slp1: str, metre: str | None, *, strict: bool) -> Fit:
     """The likeliest Vedic metre, or no metre. With `metre`, the stanza against that one, however it fits."""
     marked = marked_weights([_SINGLE_CH.sub(r"\1cC", slp1)])[0]
     total = len(split_breaks(marked)[0])
@@ -115,7 +115,7 @@ def judge(slp1: str, metre: str | None, *, strict: bool) -> Verdict:
     bits, name, padas = max(readings, key=lambda reading: reading[0], default=(-inf, "", ()))
     if not metre and bits < _LEAST_EVIDENCE_BITS:
         return no_metre(marked)
-    return Verdict(name, not any(pada.faults for pada in padas), True, padas, bits)
+    return Fit(name, not any(pada.faults for pada in padas), True, padas, bits)
 
 
 def has_accents(text: str) -> bool:
@@ -123,7 +123,7 @@ def has_accents(text: str) -> bool:
     return len(_ACCENT.findall(normalize("NFD", text))) >= _FEWEST_ACCENTS
 
 
-def unasked(slp1: str, classical: Verdict, *, is_accented: bool) -> Verdict | None:
+def unasked(slp1: str, classical: Fit, *, is_accented: bool) -> Fit | None:
     """The Vedic verdict on a text that was not said to be Vedic, if the text itself shows that it is.
 
     Accents show it. Without them the stanza must be sound and regular, and no broken classical verse.
@@ -138,7 +138,7 @@ def unasked(slp1: str, classical: Verdict, *, is_accented: bool) -> Verdict | No
     return verdict if is_plain and not classical.valid and verdict.metre not in _ALSO_CLASSICAL else None
 
 
-def _part_of_stanza(slp1: str, marked: str, metre: str, strict: bool) -> Verdict:
+def _part_of_stanza(slp1: str, marked: str, metre: str, strict: bool) -> Fit:
     """A text of another length, against as many of the metre's padas as come nearest."""
     total, usual = len(split_breaks(marked)[0]), next(iter(METRES[metre]))
     lengths = min(
@@ -148,7 +148,7 @@ def _part_of_stanza(slp1: str, marked: str, metre: str, strict: bool) -> Verdict
     found = _divide(_read(slp1, marked), lengths, strict, slack=4)
     assert found is not None
     valid = not any(pada.faults for pada in found.padas)
-    return Verdict(metre, valid, lengths == usual, found.padas, found.evidence_bits)
+    return Fit(metre, valid, lengths == usual, found.padas, found.evidence_bits)
 
 
 def _read(slp1: str, marked: str) -> _Text:

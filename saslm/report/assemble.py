@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from saslm.bpc.stored import joined_by_text
-from saslm.compare.compare import compare as compare_results
-from saslm.compare.figures import decided_by_model, figures_of
-from saslm.compare.records import read_comparison
-from saslm.compare.sweep import read_sweep
+from saslm.comparison.compare import compare as compare_results
+from saslm.comparison.figures import decided_by_model, figures_of
+from saslm.comparison.records import read_comparison
+from saslm.comparison.sweep import read_sweep
 from saslm.errors import InputError
 from saslm.files.result import Result
 from saslm.files.shapes import ShapeError

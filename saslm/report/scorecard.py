@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from saslm.compare.records import BETTER, WORSE, Comparison, outcome, tests_of
+from saslm.comparison.records import BETTER, WORSE, Comparison, outcome, tests_of
 from saslm.report.content import Cell, Scorecard, ScoreRow
 from saslm.report.plots import SHARES, Axis, linear_axis, mark
 from saslm.report.tables import in_words

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from saslm.compare.figures import figures_of_files
+from saslm.comparison.figures import figures_of_files
 from saslm.errors import InputError
 from saslm.lm.load import wrap_model
 from saslm.lm.spec import ModelSpec

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 from saslm.items.item import Item
-from saslm.tasks.task import Baseline, Verdict
+from saslm.tasks.task import Baseline, Grade
 
 
 def commonest_answer(answers: Iterable[Hashable]) -> Baseline | None:
@@ -19,7 +19,7 @@ def commonest_answer(answers: Iterable[Hashable]) -> Baseline | None:
 
 
 def guesser(
-    name: str, items: Sequence[Item], grade: Callable[[Item, Any], Verdict], guess: Callable[[Item], Any]
+    name: str, items: Sequence[Item], grade: Callable[[Item, Any], Grade], guess: Callable[[Item], Any]
 ) -> Baseline | None:
     """What the task's own grader gives to a mindless way of answering, such as copying the input."""
     verdicts = [verdict for item in items if (verdict := grade(item, guess(item))).counted]

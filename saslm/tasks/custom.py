@@ -16,7 +16,7 @@ from saslm.tasks.answers.reply import shorten, unreadable, unwrap
 from saslm.tasks.baselines import best, guesser
 from saslm.tasks.registry import register
 from saslm.tasks.sampling import sample_in_order
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Language, Task, Verdict, Wording
+from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Language, Task, Wording
 
 MakeItems = Callable[[str], Iterable[Mapping[str, Any]]]
 Decorated = TypeVar("Decorated", bound=MakeItems)
@@ -64,7 +64,7 @@ def task(
     return decorate
 
 
-def _checked(check: Callable[[str, str], bool], item: Item, prediction: Any) -> Verdict:
+def _checked(check: Callable[[str, str], bool], item: Item, prediction: Any) -> Grade:
     answers = exact_match.right_answers(item)
     if not (reply := unwrap(prediction)):
         return unreadable(prediction, "an answer")
@@ -73,7 +73,7 @@ def _checked(check: Callable[[str, str], bool], item: Item, prediction: Any) -> 
     except Exception as error:  # The user's own code may fail in any way.
         cause = f"the check of {item.task} failed on {shorten(reply)!r} ({error!r})"
         raise InputError(cause, "Have it return False for a reply that it cannot read.") from error
-    return Verdict("correct" if is_right else "wrong", f"want='{shorten(answers[0])}' got='{shorten(reply)}'")
+    return Grade("correct" if is_right else "wrong", f"want='{shorten(answers[0])}' got='{shorten(reply)}'")
 
 
 def _build(name: str, make_items: MakeItems, request: BuildRequest) -> Built:

@@ -10,7 +10,7 @@ from saslm.tasks.answers.reply import as_text, shorten, unquote, unreadable, unw
 from saslm.tasks.answers.scripts import answer_key, item_key
 from saslm.tasks.answers.spans import read_span
 from saslm.tasks.baselines import best, commonest_answer, guesser
-from saslm.tasks.task import Baseline, Task, Verdict, Wording
+from saslm.tasks.task import Baseline, Grade, Task, Wording
 from saslm.text.urdu import is_urdu, normalise_urdu
 
 
@@ -22,14 +22,14 @@ def right_answers(item: Item) -> list[str]:
     return answers
 
 
-def grade(item: Item, prediction: Any) -> Verdict:
+def grade(item: Item, prediction: Any) -> Grade:
     answers = right_answers(item)
     if not (reply := unwrap(prediction)):
         return unreadable(prediction, "an answer")
     # Only Sanskrit or Urdu can be told from the English around it.
     span = None if reply.isascii() else read_span(prediction)
     same = any(_same(text, answer, item) for text in filter(None, (reply, span)) for answer in answers)
-    return Verdict("correct" if same else "wrong", f"want='{shorten(answers[0])}' got='{shorten(reply)}'")
+    return Grade("correct" if same else "wrong", f"want='{shorten(answers[0])}' got='{shorten(reply)}'")
 
 
 def _same(reply: str, answer: str, item: Item) -> bool:

@@ -34,7 +34,7 @@ from saslm.tasks.summary import (
     summarise_model,
     task_figures,
 )
-from saslm.tasks.task import Verdict, set_apart
+from saslm.tasks.task import Grade, set_apart
 from saslm.tasks.words.check import COPIED, check_words, not_checked, summarise_words
 from saslm.tasks.words.check import LIMIT as WORDS_LIMIT
 from saslm.tasks.words.shares import Share
@@ -82,7 +82,7 @@ def grade(
     rows = read_predictions(
         predictions, items, task=task, scheme=scheme, fields=fields, skipped=skipped, strays=strays
     )
-    graded: list[tuple[Item, Verdict]] = []
+    graded: list[tuple[Item, Grade]] = []
     for done, item in enumerate(rows):
         try:
             graded.append((item, _verdict(item)))
@@ -103,7 +103,7 @@ def _as_list(paths: Paths) -> list[AnyPath]:
     return given
 
 
-def _verdict(item: Item) -> Verdict:
+def _verdict(item: Item) -> Grade:
     prediction = item.prediction
     if prediction is None:
         raise InputError(
@@ -120,7 +120,7 @@ def _verdict(item: Item) -> Verdict:
     return replace(verdict, cut=prediction.cut and verdict.outcome != "correct")
 
 
-def _entry(item: Item, verdict: Verdict, cluster: str | None) -> Entry:
+def _entry(item: Item, verdict: Grade, cluster: str | None) -> Entry:
     """The row, with what the grader made of it. The row's own fields never replace the grader's."""
     found: dict[str, Any] = {
         "id": item.id,
@@ -151,7 +151,7 @@ def _entry(item: Item, verdict: Verdict, cluster: str | None) -> Entry:
     return cast(Entry, entry)
 
 
-def _with_words(verdict: Verdict, measures: Mapping[str, Share], is_copied: bool) -> Verdict:
+def _with_words(verdict: Grade, measures: Mapping[str, Share], is_copied: bool) -> Grade:
     """The verdict with the word check's measures. A copied verse is wrong, and earns nothing in any."""
     if not is_copied:
         return replace(verdict, measures={**verdict.measures, **measures})
@@ -163,7 +163,7 @@ def _with_words(verdict: Verdict, measures: Mapping[str, Share], is_copied: bool
 
 
 def _model_summary(
-    graded: Sequence[tuple[Item, Verdict]],
+    graded: Sequence[tuple[Item, Grade]],
     source: WordSource | None,
     *,
     has_corpus: bool,
@@ -191,7 +191,7 @@ def _model_summary(
 
 
 def _result(
-    graded: Sequence[tuple[Item, Verdict]],
+    graded: Sequence[tuple[Item, Grade]],
     bad: Sequence[InputError],
     strays: Sequence[str],
     scheme: str | None,
@@ -239,7 +239,7 @@ def _result(
     )
 
 
-def _is_verse(item: Item, verdict: Verdict) -> bool:
+def _is_verse(item: Item, verdict: Grade) -> bool:
     """Whether the row holds verse that the model wrote. A failed request has no measures."""
     return find_task(item.task).writes_verse and bool(verdict.measures)
 
@@ -250,7 +250,7 @@ def _origin_limits(items: Sequence[Item]) -> list[str]:
 
 
 def _warnings(
-    graded: Sequence[tuple[Item, Verdict]],
+    graded: Sequence[tuple[Item, Grade]],
     bad: Sequence[InputError],
     strays: Sequence[str],
 ) -> list[str]:

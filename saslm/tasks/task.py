@@ -20,7 +20,7 @@ Language = Literal["sanskrit", "urdu", "english"]
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Grade:
     """What a grader makes of one prediction.
 
     An answer that cannot be read is `unscored` and stays in n. Only what is not the model's doing has
@@ -44,9 +44,9 @@ def set_apart(
     *,
     measures: Mapping[str, tuple[float, float]] | None = None,
     facts: Mapping[str, Any] | None = None,
-) -> Verdict:
+) -> Grade:
     """The verdict on a row that cannot be checked, through no doing of the model's. It is outside n."""
-    return Verdict("unscored", detail, False, measures or {}, facts=facts or {}, reason=reason)
+    return Grade("unscored", detail, False, measures or {}, facts=facts or {}, reason=reason)
 
 
 @dataclass(frozen=True)
@@ -145,7 +145,7 @@ class Task:
     name: str
     language: Language
     wording: Wording
-    grade: Callable[[Item, Any], Verdict]
+    grade: Callable[[Item, Any], Grade]
     baseline: Callable[[Sequence[Item]], Baseline | None]
     limits: tuple[str, ...]
     builder: Builder | None = None

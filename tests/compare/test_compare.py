@@ -9,8 +9,8 @@ from scipy import stats
 
 from saslm.bpc.models import measure_bpc
 from saslm.cloze.items import read_choice_items
-from saslm.compare.compare import compare, compare_groups
-from saslm.compare.differences import Measured, difference
+from saslm.comparison.compare import compare, compare_groups
+from saslm.comparison.differences import Measured, difference
 from saslm.errors import InputError
 from saslm.files.corpus import Document
 from saslm.files.result import Result

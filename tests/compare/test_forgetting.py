@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from saslm.compare.compare import compare
+from saslm.comparison.compare import compare
 from saslm.errors import InputError
 
 pytest.importorskip("lm_eval")

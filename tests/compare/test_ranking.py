@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from saslm import InputError, compare, grade
-from saslm.compare import differences, ranking
+from saslm.comparison import differences, ranking
 from tests.cloze.test_pairs import drawn, stored
 from tests.compare.test_compare import graded, measured, rows, saved
 from tests.compare.test_foreign_results import bare_bpc

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from saslm.contamination.contamination import contamination
+from saslm.decontamination.contamination import contamination
 from saslm.report.views.contamination import part
 from saslm.text.schemes import transliterate
 from saslm.text.seeds import SeedTable

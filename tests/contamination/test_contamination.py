@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from saslm.contamination.contamination import contamination
+from saslm.decontamination.contamination import contamination
 from saslm.errors import InputError
 from saslm.files import stream
 from saslm.files.shapes import ShapeError

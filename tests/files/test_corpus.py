@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from saslm.contamination.contamination import contamination
+from saslm.decontamination.contamination import contamination
 from saslm.errors import InputError
 from saslm.files.corpus import corpus_files, read_documents, training_files, treebank_files
 from saslm.files.decode import read_text, refuse_lfs_pointer

@@ -6,7 +6,7 @@ import pytest
 
 import saslm
 from saslm.cloze.items import read_choice_items
-from saslm.contamination.item_texts import read_item_texts
+from saslm.decontamination.item_texts import read_item_texts
 from saslm.files.fields import as_list
 from saslm.runs.prompts import word
 from saslm.scoring.score import items_digest

@@ -2,9 +2,9 @@ from itertools import product
 
 import pytest
 
+from saslm.metre.fit import Rules
 from saslm.metre.identify import check
 from saslm.metre.scan import scan_metre
-from saslm.metre.verdict import Rules
 from tests.metre.verses import GITA, GITA_HALF, LONG_SLOKA, licences, made, places, weights
 
 ODD, EVEN = "GGGGLGGG", "GGGGLGLG"

@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from saslm.metre import identify
+from saslm.metre.fit import Rules
 from saslm.metre.shortcut import sloka_with_slips
-from saslm.metre.verdict import Rules
 
 
 @pytest.mark.parametrize("rules", [Rules(), Rules(pathya_only=True), Rules(strict=True)])

@@ -18,7 +18,7 @@ LAYERS = [
     "runs",
     "report",
     "judge",
-    "compare contamination review",
+    "comparison decontamination review",
     "data",
     "tasks",
     "twins",
@@ -83,9 +83,5 @@ def test_what_needs_no_model_loads_no_torch(commands):
     assert ran.returncode == 0, ran.stderr
 
 
-def test_a_folder_does_not_hide_the_function_of_its_name():
-    program = (
-        "import saslm.compare.pairing, saslm.contamination.item_texts\n"
-        "from saslm import compare, contamination\nassert callable(compare) and callable(contamination)"
-    )
-    subprocess.run([sys.executable, "-c", program], check=True)
+def test_no_module_has_the_name_of_a_public_function():
+    assert not {path.stem for path in PACKAGE.iterdir()} & set(saslm.__all__)

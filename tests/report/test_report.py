@@ -8,7 +8,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from saslm.compare.standings import NGRAM, Standing
+from saslm.comparison.standings import NGRAM, Standing
 
 import saslm
 from saslm.files.result import Result, read_result

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypedDict
 
-from saslm.compare import harness_logs
-from saslm.compare.records import (
+from saslm.comparison import harness_logs
+from saslm.comparison.records import (
     BETTER,
     CANNOT_TELL,
     WORSE,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from saslm.contamination.summary import (
+from saslm.decontamination.summary import (
     NOT_SEARCHED,
     STATUSES,
     TOO_SHORT,

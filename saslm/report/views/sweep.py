@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 
-from saslm.compare.sweep import CheckpointRecord, Rise, Sweep, read_sweep
+from saslm.comparison.sweep import CheckpointRecord, Rise, Sweep, read_sweep
 from saslm.files.result import Result
 from saslm.report.content import Block, Note, Part, Table
 from saslm.report.plots import Curve, Curves, Line, linear_axis

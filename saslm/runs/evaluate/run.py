@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from saslm.compare.compare import compare
-from saslm.contamination.contamination import contamination
+from saslm.comparison.compare import compare
+from saslm.decontamination.contamination import contamination
 from saslm.errors import InputError
 from saslm.files.bundled import starters_of
 from saslm.files.decode import AnyPath

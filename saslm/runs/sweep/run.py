@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from saslm.compare.compare import compare_groups
-from saslm.compare.figures import figures_of_files
-from saslm.compare.item_scores import Run as ItemScores
-from saslm.compare.ranking import scores_of
-from saslm.compare.sweep import CheckpointRecord, entries_of, sweep_of
+from saslm.comparison.compare import compare_groups
+from saslm.comparison.figures import figures_of_files
+from saslm.comparison.item_scores import Run as ItemScores
+from saslm.comparison.ranking import scores_of
+from saslm.comparison.sweep import CheckpointRecord, entries_of, sweep_of
 from saslm.errors import InputError
 from saslm.files.guard import check_outputs
 from saslm.files.output import changing, write_text

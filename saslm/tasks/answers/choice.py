@@ -22,7 +22,7 @@ from saslm.tasks.answers.reply import (
 )
 from saslm.tasks.answers.scripts import answer_key, item_key
 from saslm.tasks.baselines import best, commonest_answer
-from saslm.tasks.task import Baseline, Verdict, Wording
+from saslm.tasks.task import Baseline, Grade, Wording
 from saslm.text.urdu import has_urdu, same_urdu
 
 CHOICE_LIMIT = (
@@ -75,7 +75,7 @@ def read_option(prediction: Any, item: Item) -> int | None:
     return find_answer(prediction, lambda text: _exactly(text, item), lambda text: _mentioned(text, item))
 
 
-def grade_choice(item: Item, prediction: Any) -> Verdict:
+def grade_choice(item: Item, prediction: Any) -> Grade:
     right = right_option(item)
     chosen = read_option(prediction, item)
     if chosen is None:
@@ -83,7 +83,7 @@ def grade_choice(item: Item, prediction: Any) -> Verdict:
         return unreadable(prediction, f"one of the options{hint}")
     detail = f"want='{shorten(item.options[right])}' got='{shorten(item.options[chosen])}'"
     same = item.options[chosen] == item.options[right]
-    return Verdict("correct" if same else "wrong", detail, facts={"chosen_option": chosen})
+    return Grade("correct" if same else "wrong", detail, facts={"chosen_option": chosen})
 
 
 def choice_baseline(items: Sequence[Item]) -> Baseline | None:

@@ -17,7 +17,7 @@ import regex
 from saslm.metre.catalogue import find_metre
 from saslm.tasks.answers import phrases
 from saslm.tasks.answers.wrapping import answer_sections, plain, spoken
-from saslm.tasks.task import Verdict
+from saslm.tasks.task import Grade
 
 Answer = TypeVar("Answer", bound=Hashable)
 
@@ -185,7 +185,7 @@ def shorten(text: str, most_chars: int = 120) -> str:
     return line if len(line) <= most_chars else f"{line[: most_chars - 1]}…"
 
 
-def unreadable(prediction: Any, wanted: str) -> Verdict:
+def unreadable(prediction: Any, wanted: str) -> Grade:
     """The verdict on an answer that cannot be read as `wanted`. It stays in n."""
     text = shorten(str(prediction) if prediction is not None else "")
-    return Verdict("unscored", f"cannot read '{text}' as {wanted}" if text else "the answer is empty")
+    return Grade("unscored", f"cannot read '{text}' as {wanted}" if text else "the answer is empty")

@@ -32,7 +32,7 @@ from saslm.tasks.splits.parts import (
 )
 from saslm.tasks.splits.sources import SOURCE_OPTIONS, Joining, read_joinings, word_key
 from saslm.tasks.splits.wrong import LikeWords
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording, set_apart
+from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Task, Wording, set_apart
 from saslm.text.tables import VOWELS
 
 # Under a limit, compounds come first whose last member the input uses this often, so a model can know it.
@@ -51,7 +51,7 @@ _OPEN_TO_SANDHI = f"{VOWELS}SCh"
 _LOOSELY = str.maketrans("AIUFRzwWqQb", "aiufnstTdDv")
 
 
-def grade(item: Item, prediction: Any) -> Verdict:
+def grade(item: Item, prediction: Any) -> Grade:
     whole, stated = joined_input(item, "compound"), gold_splits(item, "members")
     if not stated:
         return set_apart("no answer", "the row has no answer")
@@ -67,10 +67,10 @@ def grade(item: Item, prediction: Any) -> Verdict:
     got = f"got='{shorten(str(given))}'"
     if any(same_split(given.slp1, gold.slp1) for gold in golds):
         both = 2 * (len(given.slp1) - 1)
-        return Verdict("correct", got, measures={"boundary_f1": (both, both)})
+        return Grade("correct", got, measures={"boundary_f1": (both, both)})
     counts, gold = max(((_f1_counts(compound, given.slp1, gold.slp1), gold) for gold in golds), key=_f1)
     found = f"{counts[0] // 2} of {len(gold.slp1) - 1} boundaries found, {len(given.slp1) - 1} given"
-    return Verdict("wrong", f"want='{shorten(str(gold))}' {got}  ({found})", measures={"boundary_f1": counts})
+    return Grade("wrong", f"want='{shorten(str(gold))}' {got}  ({found})", measures={"boundary_f1": counts})
 
 
 def _spells(compound: Words, members: Words) -> bool:

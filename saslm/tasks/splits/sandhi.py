@@ -32,11 +32,11 @@ from saslm.tasks.splits.sources import (
     tokens_and_pairs,
 )
 from saslm.tasks.splits.wrong import wrong_splits
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording, set_apart
+from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Task, Wording, set_apart
 from saslm.text.schemes import from_slp1
 
 
-def grade(item: Item, prediction: Any) -> Verdict:
+def grade(item: Item, prediction: Any) -> Grade:
     joined, stated = joined_input(item, "joined"), gold_splits(item, "parts")
     given = read_answer(prediction, item)
     if not stated:  # A cut into non-words may rejoin, so rejoining earns nothing.
@@ -51,9 +51,9 @@ def grade(item: Item, prediction: Any) -> Verdict:
         return replace(unreadable(prediction, "the parts of a word"), warnings=warnings)
     got = f"got='{shorten(str(given))}'"
     if any(same_split(given.slp1, gold.slp1) for gold in golds):
-        return Verdict("correct", got, warnings=warnings)
+        return Grade("correct", got, warnings=warnings)
     how, facts = _rejoining(joined, given)
-    return Verdict("wrong", f"want='{shorten(str(golds[0]))}' {got}  ({how})", warnings=warnings, facts=facts)
+    return Grade("wrong", f"want='{shorten(str(golds[0]))}' {got}  ({how})", warnings=warnings, facts=facts)
 
 
 def _rejoining(joined: Words, given: Words) -> tuple[str, dict[str, bool]]:

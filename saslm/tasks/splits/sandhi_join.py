@@ -33,11 +33,11 @@ from saslm.tasks.splits.sources import (
     tokens_and_pairs,
 )
 from saslm.tasks.splits.wrong import wrong_joins
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording, set_apart
+from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Task, Wording, set_apart
 from saslm.text.schemes import from_slp1
 
 
-def grade(item: Item, prediction: Any) -> Verdict:
+def grade(item: Item, prediction: Any) -> Grade:
     parts, stated = _parts(item), _answers(item)
     answers = [answer for answer in stated if fits_rules(answer, parts, item)]
     if stated and not answers:
@@ -57,10 +57,10 @@ def grade(item: Item, prediction: Any) -> Verdict:
     # Where only the answer knows how these words join, what the rules would give is no evidence.
     if is_answer or (form and not unmet and (any(allowed) or not answers)):
         how = f"{sutras(form)}{f'; {condition.meaning}' if condition else ''}" if form else "the given answer"
-        return Verdict("correct", f"{got}  ({how})")
+        return Grade("correct", f"{got}  ({how})")
     usual = next(filter(None, allowed), None) or join_slp1(parts.slp1)[0]
     want = str(answers[0]) if answers else from_slp1(usual.text, parts.scheme)
-    return Verdict("wrong", f"want='{shorten(want)}' {got}  ({_reason(usual, condition)})")
+    return Grade("wrong", f"want='{shorten(want)}' {got}  ({_reason(usual, condition)})")
 
 
 def _reason(usual: Form, condition: Rule | None) -> str:

@@ -20,7 +20,7 @@ from saslm.tasks.answers.known import without_echo
 from saslm.tasks.answers.reply import MAX_ANSWER_CHARS, as_text, read_boolean, shorten, unwrap
 from saslm.tasks.answers.wrapping import plain, spoken
 from saslm.tasks.sampling import grouped, peer_groups, sample_in_order, share_options
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Pooled, Task, Verdict, Wording, set_apart
+from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Pooled, Task, Wording, set_apart
 from saslm.tasks.translation.chrf import chrf, corpus_chrf
 from saslm.tasks.translation.parallel import Pair, read_pairs
 from saslm.text.foreign import unknown_letters
@@ -46,7 +46,7 @@ _DEVANAGARI = re.compile("[\u0904-\u0939]")
 _ENGLISH = re.compile(r"\b(?:the|of|and|is|are|with|that|you)\b", re.I)
 
 
-def grade(item: Item, prediction: Any) -> Verdict:
+def grade(item: Item, prediction: Any) -> Grade:
     references = _references(item)
     text = _translation(prediction)
     score = chrf(text, references) if references else None
@@ -55,9 +55,9 @@ def grade(item: Item, prediction: Any) -> Verdict:
     rating = _rating(item)
     if rating is not None:
         detail = f"rated {'faithful' if rating else 'not faithful'}; {proxy}"
-        return Verdict("correct" if rating else "wrong", detail, measures=measures)
+        return Grade("correct" if rating else "wrong", detail, measures=measures)
     if not text:
-        return Verdict("unscored", "the answer is empty", measures=measures)
+        return Grade("unscored", "the answer is empty", measures=measures)
     detail = f"{proxy}; nobody has rated it"
     return set_apart("unrated", detail, measures=measures)
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from saslm.items.item import Item
 from saslm.tasks.sampling import grouped
-from saslm.tasks.task import Baseline, Verdict
+from saslm.tasks.task import Baseline, Grade
 
 
-def under_kind(kind: str, verdict: Verdict) -> Verdict:
+def under_kind(kind: str, verdict: Grade) -> Grade:
     """The verdict, counted also in the measure that has the kind's name."""
     if not verdict.counted:
         return verdict

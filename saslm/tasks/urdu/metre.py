@@ -21,7 +21,7 @@ from saslm.tasks.answers.reply import (
     unwrap,
 )
 from saslm.tasks.answers.spans import read_urdu_lines
-from saslm.tasks.task import Baseline, Builder, Task, Verdict, Wording, set_apart
+from saslm.tasks.task import Baseline, Builder, Grade, Task, Wording, set_apart
 from saslm.tasks.urdu.kinds import baselines_by_kind, under_kind
 from saslm.tasks.urdu.scoring import SCORING
 from saslm.tasks.urdu.sources import FIELD_OPTION
@@ -55,7 +55,7 @@ def kind_of(item: Item) -> str:
     return "write" if is_request else "scans"
 
 
-def grade(item: Item, prediction: Any) -> Verdict:
+def grade(item: Item, prediction: Any) -> Grade:
     kind = kind_of(item)
     grader = {"scans": _grade_scans, "name": _grade_name, "write": _grade_write}[kind]
     return under_kind(kind, grader(item, prediction))
@@ -95,7 +95,7 @@ def _scans(item: Item) -> bool:
     return label
 
 
-def _grade_scans(item: Item, prediction: Any) -> Verdict:
+def _grade_scans(item: Item, prediction: Any) -> Grade:
     truth, scan, said = _scans(item), _labelled_scan(item, _bahr(item)), read_boolean(prediction)
     found = f"  ({scan.bahr.name if scan.valid else _first_fault(scan)})" if scan else ""
     if scan and scan.valid != truth:
@@ -106,7 +106,7 @@ def _grade_scans(item: Item, prediction: Any) -> Verdict:
     detail = f"truth={truth} said={said}{found}"
     facts = {"graded_by": "scanner" if item.answer is None else "answer"}
     facts |= _shown(None if said == truth else scan)
-    return Verdict("correct" if said == truth else "wrong", detail, facts=facts)
+    return Grade("correct" if said == truth else "wrong", detail, facts=facts)
 
 
 def _right_bahr(item: Item) -> Bahr:
@@ -115,7 +115,7 @@ def _right_bahr(item: Item) -> Bahr:
     return _bahr(item) or scanner().scan(item.input).bahr
 
 
-def _grade_name(item: Item, prediction: Any) -> Verdict:
+def _grade_name(item: Item, prediction: Any) -> Grade:
     right, text = _right_bahr(item), unwrap(prediction)
     is_labelled = item.answer is not None or _bahr(item) is not None
     if unsettled := _against_label(item, right) if is_labelled else _without_one_bahr(item):
@@ -124,17 +124,17 @@ def _grade_name(item: Item, prediction: Any) -> Verdict:
     if not said and item.options and (chosen := read_option(prediction, item)) is not None:
         said = find_bahr(item.options[chosen])
     if not said and family_named(text) and statements(text) and not bahrs_mentioned(text):
-        return Verdict("wrong", f"want='{right.name}' got='{shorten(text)}' (not a whole bahr's name)")
+        return Grade("wrong", f"want='{right.name}' got='{shorten(text)}' (not a whole bahr's name)")
     if not said:
         return unreadable(prediction, "one bahr's name or pattern")
-    return Verdict(
+    return Grade(
         "correct" if said is right else "wrong",
         f"want='{right.name}' got='{said.name}'",
         facts={"graded_by": "answer" if is_labelled else "scanner"},
     )
 
 
-def _against_label(item: Item, label: Bahr) -> Verdict | None:
+def _against_label(item: Item, label: Bahr) -> Grade | None:
     """The row set apart, if its line scans in another bahr and not in its own. One in none stays in."""
     try:
         if scanner().scan(item.input, label).valid or not (scan := scanner().scan(item.input)).valid:
@@ -146,7 +146,7 @@ def _against_label(item: Item, label: Bahr) -> Verdict | None:
     )
 
 
-def _without_one_bahr(item: Item) -> Verdict | None:
+def _without_one_bahr(item: Item) -> Grade | None:
     """A row with no label set apart, unless the scanner settles its bahr."""
     scan = scanner().scan(item.input)
     if not scan.valid:
@@ -157,7 +157,7 @@ def _without_one_bahr(item: Item) -> Verdict | None:
     return None
 
 
-def _grade_write(item: Item, prediction: Any) -> Verdict:
+def _grade_write(item: Item, prediction: Any) -> Grade:
     bahr = _bahr(item)
     lines = read_urdu_lines(prediction)
     if not 0 < len(lines) <= MOST_LINES:
@@ -166,13 +166,13 @@ def _grade_write(item: Item, prediction: Any) -> Verdict:
     try:
         scan = scanner().scan("\n".join(lines), bahr)
     except InputError as error:
-        return Verdict("wrong", f"{got}  ({error.cause})")
+        return Grade("wrong", f"{got}  ({error.cause})")
     fault = _cheat(scan, str(item.row.get("prompt") or "")) or ("" if scan.valid else _first_fault(scan))
     detail = f"{scan.bahr.name}: {got}" + (f"  ({fault})" if fault else "")
     facts = {"graded_by": "scanner", **_shown(scan if fault else None)}
     if fault == _FROM_PROMPT:
-        return Verdict("wrong", detail, facts=facts, reason="copied")
-    return Verdict("wrong" if fault else "correct", detail, facts=facts)
+        return Grade("wrong", detail, facts=facts, reason="copied")
+    return Grade("wrong" if fault else "correct", detail, facts=facts)
 
 
 def _cheat(scan: Scan, prompt: str) -> str | None:

@@ -14,7 +14,7 @@ from saslm.files.fields import as_list, is_blank
 from saslm.items.item import Item
 from saslm.tasks.answers.reply import affirmed, find_answer, shorten, unquote, unreadable
 from saslm.tasks.sampling import grouped
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording
+from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Task, Wording
 from saslm.tasks.urdu.scoring import SCORING
 from saslm.tasks.urdu.sources import FIELD_OPTION, Record, read_source
 from saslm.text.urdu import normalise_urdu, strip_vowel_marks
@@ -36,7 +36,7 @@ _ANNOUNCED = re.compile(
 _TWO_ANSWERS = re.compile(r"\b(?:or|not|either|ya)\b|\w/\w", re.I)
 
 
-def grade(item: Item, prediction: Any) -> Verdict:
+def grade(item: Item, prediction: Any) -> Grade:
     right, readings = _right_reading(item), _readings(item)
     spellings: dict[tuple[str, ...], str] = {}
 
@@ -54,9 +54,9 @@ def grade(item: Item, prediction: Any) -> Verdict:
         return unreadable(prediction, "one word in Roman letters")
     got = shorten(spellings[nearest])
     if len(nearest) > 1:
-        return Verdict("unscored", f"'{got}' could be {' or '.join(nearest)}")
+        return Grade("unscored", f"'{got}' could be {' or '.join(nearest)}")
     word = f"word='{_word(item)}' " if _word(item) else ""
-    return Verdict("correct" if nearest == (right,) else "wrong", f"{word}want='{right}' got='{got}'")
+    return Grade("correct" if nearest == (right,) else "wrong", f"{word}want='{right}' got='{got}'")
 
 
 def _alone(text: str, word: str, readings: Sequence[str]) -> str | None:

@@ -9,7 +9,7 @@ from saslm.files.fields import is_blank
 from saslm.items.item import Item
 from saslm.tasks.answers.reply import affirmed, find_answer, shorten, unreadable
 from saslm.tasks.answers.spans import read_urdu_lines
-from saslm.tasks.task import Baseline, Builder, Task, Verdict, Wording, set_apart
+from saslm.tasks.task import Baseline, Builder, Grade, Task, Wording, set_apart
 from saslm.tasks.urdu.address_items import build
 from saslm.tasks.urdu.kinds import baselines_by_kind, under_kind
 from saslm.tasks.urdu.scoring import SCORING
@@ -22,13 +22,13 @@ from saslm.urdu.sentence import MASK, Token, join
 MOST_SENTENCE_CHARS = 1000
 
 
-def grade(item: Item, prediction: Any) -> Verdict:
+def grade(item: Item, prediction: Any) -> Grade:
     if target := _target(item):
         return under_kind("rewrite", _grade_rewrite(item, target, prediction))
     return under_kind("name", _grade_name(item, prediction))
 
 
-def _grade_name(item: Item, prediction: Any) -> Verdict:
+def _grade_name(item: Item, prediction: Any) -> Grade:
     right, sentence = _level(item), analyse(item.input[:MOST_SENTENCE_CHARS])
     # A pronoun settles the level, even beside a colloquial verb.
     deciding = _pronouns(sentence.markers) or sentence.markers
@@ -39,7 +39,7 @@ def _grade_name(item: Item, prediction: Any) -> Verdict:
     said = find_answer(prediction, _level_alone, _levels_in)
     if said is None:
         return unreadable(prediction, "tu, tum or aap")
-    return Verdict("correct" if said == right else "wrong", f"want={right} got={said}")
+    return Grade("correct" if said == right else "wrong", f"want={right} got={said}")
 
 
 def _pronouns(markers: Sequence[Token]) -> list[Token]:
@@ -99,7 +99,7 @@ def _level(item: Item) -> str:
     )
 
 
-def _grade_rewrite(item: Item, target: str, prediction: Any) -> Verdict:
+def _grade_rewrite(item: Item, target: str, prediction: Any) -> Grade:
     references = _references(item)
     source = analyse(item.input[:MOST_SENTENCE_CHARS], item.row.get("source_level") == "tu")
     by_rule = source.understood and source.level is not None
@@ -116,15 +116,15 @@ def _grade_rewrite(item: Item, target: str, prediction: Any) -> Verdict:
     written = analyse(lines[0], target == "tu")
     got = f"want={target} got='{shorten(lines[0])}'"
     if any(same_urdu(written.spelling, analyse(each, target == "tu").spelling) for each in fitting):
-        return Verdict("correct", got)
+        return Grade("correct", got)
     if by_rule and _follows(source.content, written.content, target):
-        return Verdict("correct", got)
+        return Grade("correct", got)
     if written.mixed:
-        return Verdict("wrong", f"{got} (mixed levels: {written.describe()})", facts={"mixed": True})
+        return Grade("wrong", f"{got} (mixed levels: {written.describe()})", facts={"mixed": True})
     if any(target not in token.levels for token in written.markers) or not written.markers:
-        return Verdict("wrong", f"{got} ({written.describe() or 'no word shows the level'})")
+        return Grade("wrong", f"{got} ({written.describe() or 'no word shows the level'})")
     expected = fitting[0] if fitting else join(source.words_at(target))
-    return Verdict("wrong", f"{got} (differs from '{shorten(expected)}')")
+    return Grade("wrong", f"{got} (differs from '{shorten(expected)}')")
 
 
 def _follows(source: Sequence[Token], written: Sequence[Token], level: str) -> bool:

@@ -15,7 +15,7 @@ from saslm.tasks.answers.reply import shorten, unreadable
 from saslm.tasks.answers.spans import read_urdu_lines
 from saslm.tasks.baselines import best, commonest_answer
 from saslm.tasks.sampling import grouped, sample_in_order, share_options
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording
+from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Task, Wording
 from saslm.tasks.urdu.scoring import SCORING
 from saslm.tasks.urdu.sources import FIELD_OPTION, Record, read_source
 from saslm.text.urdu import EITHER, has_urdu, normalise_urdu, same_letter, strip_vowel_marks
@@ -60,7 +60,7 @@ def character_errors(reference: str, written: str) -> int:
     return row[-1]
 
 
-def grade(item: Item, prediction: Any) -> Verdict:
+def grade(item: Item, prediction: Any) -> Grade:
     references = _references(item)
     lines = read_urdu_lines(prediction, item.input)
     written = comparable(" ".join(lines))
@@ -71,9 +71,9 @@ def grade(item: Item, prediction: Any) -> Verdict:
     )
     measures = {"cer": (errors, len(reference))}
     if not lines:
-        return Verdict("unscored", unreadable(prediction, "Urdu script").detail, measures=measures)
+        return Grade("unscored", unreadable(prediction, "Urdu script").detail, measures=measures)
     detail = f"want='{shorten(reference)}' got='{shorten(written)}' errors={errors}/{len(reference)}"
-    return Verdict("wrong" if errors else "correct", detail, measures=measures)
+    return Grade("wrong" if errors else "correct", detail, measures=measures)
 
 
 def _references(item: Item) -> list[str]:

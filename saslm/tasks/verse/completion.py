@@ -24,8 +24,8 @@ from saslm.tasks.task import (
     Builder,
     BuildRequest,
     Built,
+    Grade,
     Task,
-    Verdict,
     Wording,
     given_answer,
     set_apart,
@@ -107,7 +107,7 @@ def _after(text: str, start: str) -> str:
     return text[bisect_left(range(len(text)), letters, key=lambda end: len(spelling_key(text[:end]))) :]
 
 
-def grade(item: Item, prediction: Any) -> Verdict:
+def grade(item: Item, prediction: Any) -> Grade:
     question = _question(item)
     if scansion.is_unmarked(f"{item.input} {given_answer(item) or ''}", item):
         return set_apart("unmarked length", scansion.UNMARKED)
@@ -118,7 +118,7 @@ def grade(item: Item, prediction: Any) -> Verdict:
         flaw = _flaw(scan, question) if scan else "it has letters that cannot be read"
         warnings = (f"the real verse does not scan: {flaw}",) if flaw else ()
         facts: dict[str, Any] = {"exact": True, "scans": not flaw}
-        return Verdict("correct", f"exact=True scans={not flaw}", True, _scans(not flaw), warnings, facts)
+        return Grade("correct", f"exact=True scans={not flaw}", True, _scans(not flaw), warnings, facts)
     scan = None
     if endings and (not text.isascii() or is_sanskrit(text, scheme)):
         scan = _scan(question, endings, _metre(question, item))
@@ -128,7 +128,7 @@ def grade(item: Item, prediction: Any) -> Verdict:
     detail = scansion.UNMARKED if is_unmarked else unreadable(prediction, "Sanskrit verse").detail
     if not question.endings:
         return set_apart("no answer", detail, measures=_scans(False))
-    return Verdict("unscored", detail, True, _scans(False), reason="unmarked length" if is_unmarked else None)
+    return Grade("unscored", detail, True, _scans(False), reason="unmarked length" if is_unmarked else None)
 
 
 def _real_ending(question: Question, replies: Sequence[str], item: Item) -> str | None:
@@ -143,14 +143,14 @@ def _metre(question: Question, item: Item) -> str | None:
     return scansion.row_metre(item) or ((whole := question.real_scan()) and whole.metre) or None
 
 
-def _other_text(question: Question, scan: Scan, text: str) -> Verdict:
+def _other_text(question: Question, scan: Scan, text: str) -> Grade:
     flaw = _flaw(scan, question)
     cheap = None if flaw else _cheap_fit(question, scan)
     found = f"scans={not flaw}" + (f"  ({flaw})" if flaw else f"  (but {cheap})" if cheap else "")
     facts = {"exact": False, "scans": not flaw, **scansion.scan_facts(scan)}
     measures = _scans(not flaw and not cheap)
     if question.endings:
-        return Verdict("wrong", f"exact=False {found}  got='{shorten(text)}'", measures=measures, facts=facts)
+        return Grade("wrong", f"exact=False {found}  got='{shorten(text)}'", measures=measures, facts=facts)
     facts |= {"exact": None}
     detail = f"{found}; with no answer, the real text cannot be checked"
     return set_apart("no answer", detail, measures=measures, facts=facts)

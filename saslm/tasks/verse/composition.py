@@ -28,7 +28,7 @@ from saslm.tasks.answers.reply import read_boolean, shorten, unreadable
 from saslm.tasks.baselines import best
 from saslm.tasks.reading import read_items
 from saslm.tasks.sampling import sample_in_order
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Outcome, Task, Verdict, Wording
+from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Outcome, Task, Wording
 from saslm.tasks.verse import scansion
 from saslm.text.sanskrit import comparison_key, slp1_key
 from saslm.text.schemes import detect_scheme, is_sanskrit
@@ -46,16 +46,16 @@ _COLUMNS = {"topic": ("subject", "theme", "about"), "metre": ("meter", "chandas"
 _CHANCE = "random weights, at the right length"
 
 
-def grade(item: Item, prediction: Any) -> Verdict:
+def grade(item: Item, prediction: Any) -> Grade:
     metre, free = scansion.row_metre(item), _is_free(item)
     text, scheme = scansion.read_reply(prediction, item) or ("", "")
     scan = _first_verse(text, scheme, metre, free) if text else None
     if scansion.is_unmarked(text, item, scan):
         measures = _measures(False, False, free)
-        return Verdict("unscored", scansion.UNMARKED, measures=measures, reason="unmarked length")
+        return Grade("unscored", scansion.UNMARKED, measures=measures, reason="unmarked length")
     if scan is None:
         detail = unreadable(prediction, "Sanskrit verse").detail
-        return Verdict("unscored", detail, measures=_measures(False, False, free))
+        return Grade("unscored", detail, measures=_measures(False, False, free))
     repeated = scansion.repetition(scan)
     copied = scan.valid and _is_in_prompt(scan, item)
     reasons = [
@@ -73,7 +73,7 @@ def grade(item: Item, prediction: Any) -> Verdict:
     facts = {"repeats": bool(repeated), **(scansion.scan_facts(scan) if reasons else {})}
     measures = _measures(not reasons, half and not repeated and not copied, free)
     outcome: Outcome = "wrong" if reasons else "correct"
-    return Verdict(outcome, detail, measures=measures, facts=facts, reason="copied" if copied else None)
+    return Grade(outcome, detail, measures=measures, facts=facts, reason="copied" if copied else None)
 
 
 def graded_verse(item: Item, prediction: Any) -> Scan | None:

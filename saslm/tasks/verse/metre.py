@@ -14,7 +14,7 @@ from saslm.tasks.balance import ALWAYS_KEPT
 from saslm.tasks.baselines import commonest_answer
 from saslm.tasks.sampling import grouped
 from saslm.tasks.shortcuts import UNBALANCED, Appeal, Shortcuts, Way, choose, option_fields, together, way
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording, set_apart
+from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Task, Wording, set_apart
 from saslm.tasks.verse import scansion
 from saslm.tasks.verse.breaking import Swap, swaps_of
 from saslm.tasks.verse.source import INPUT_HELP, VERSE_OPTIONS, SoundVerse, evenly, read_sound_verses
@@ -28,23 +28,23 @@ class Twins(NamedTuple):
     broken: Swap
 
 
-def grade(item: Item, prediction: Any) -> Verdict:
+def grade(item: Item, prediction: Any) -> Grade:
     scan = scansion.scan_input(item, _metre(item))
     if apart := _not_checkable(item, scan):
         return apart
     truth, said = scan.valid, read_boolean(prediction)
     if said is truth:
-        return Verdict("correct", f"truth={truth} said={said}", facts={"truth": truth})
+        return Grade("correct", f"truth={truth} said={said}", facts={"truth": truth})
     facts = {"truth": truth, **scansion.scan_facts(scan)}
     if said is None:
-        return Verdict("unscored", unreadable(prediction, "yes or no").detail, facts=facts)
+        return Grade("unscored", unreadable(prediction, "yes or no").detail, facts=facts)
     detail = f"truth={truth} said={said}" + ("" if truth else f"  ({scansion.first_fault(scan)})")
     if scan.metre not in (None, scansion.USUAL_METRE):
         detail += f"  metre={scan.metre}"
-    return Verdict("wrong", detail, facts=facts)
+    return Grade("wrong", detail, facts=facts)
 
 
-def _not_checkable(item: Item, scan: Scan) -> Verdict | None:
+def _not_checkable(item: Item, scan: Scan) -> Grade | None:
     """The verdict on a row that no reply could be right for."""
     if scan.reason:
         return set_apart("unmarked length", scansion.UNMARKED)

@@ -12,9 +12,9 @@ from saslm.errors import InputError
 from saslm.items.item import Item
 from saslm.metre import vedic
 from saslm.metre.catalogue import catalogue, find_metre
+from saslm.metre.fit import Rules
 from saslm.metre.identify import check
 from saslm.metre.scan import Scan
-from saslm.metre.verdict import Rules
 from saslm.metre.weights import marked_weights
 from saslm.scoring.measures import Scoring
 from saslm.tasks.answers.reply import (
@@ -27,7 +27,7 @@ from saslm.tasks.answers.reply import (
     without_glosses,
 )
 from saslm.tasks.sampling import grouped
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Task, Verdict, Wording, set_apart
+from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Task, Wording, set_apart
 from saslm.tasks.verse import scansion
 from saslm.tasks.verse.names import WIDER_NAMES, name_options
 from saslm.tasks.verse.source import INPUT_HELP, VERSE_OPTIONS, SoundVerse, evenly, read_sound_verses
@@ -47,7 +47,7 @@ _SLOKA_AS_METRE = re.compile(
 )
 
 
-def grade(item: Item, prediction: Any) -> Verdict:
+def grade(item: Item, prediction: Any) -> Grade:
     given = _given_names(item)
     scan = scansion.scan_input(item, None) if item.input.strip() or not given else None
     if scan and (apart := _not_checkable(item, given, scan)):
@@ -60,9 +60,9 @@ def grade(item: Item, prediction: Any) -> Verdict:
     said = read_name(prediction) or (plain if (plain := _plain(unwrap(prediction))) in given else None)
     facts = {"truth": truth, **(scansion.scan_facts(scan) if scan and said not in right else {})}
     if said is None:
-        return Verdict("unscored", unreadable(prediction, "one metre").detail, facts=facts)
+        return Grade("unscored", unreadable(prediction, "one metre").detail, facts=facts)
     detail = f"want='{shorten(truth)}' got='{shorten(said)}'"
-    return Verdict("correct" if said in right else "wrong", detail, facts=facts)
+    return Grade("correct" if said in right else "wrong", detail, facts=facts)
 
 
 def read_name(prediction: Any) -> str | None:
@@ -135,7 +135,7 @@ def _names_for(name: str) -> frozenset[str]:
     return frozenset((name, *twins, *WIDER_NAMES.get(name, ())))
 
 
-def _not_checkable(item: Item, given: Sequence[str], scan: Scan) -> Verdict | None:
+def _not_checkable(item: Item, given: Sequence[str], scan: Scan) -> Grade | None:
     """The verdict on a row whose metre is not known, or is not the one that its answer names."""
     if scan.reason:
         return set_apart("unmarked length", scansion.UNMARKED)

@@ -10,8 +10,8 @@ from saslm.errors import InputError
 from saslm.files.fields import is_blank
 from saslm.items.item import Item
 from saslm.metre.catalogue import catalogue, resolve_metre
+from saslm.metre.fit import Rules
 from saslm.metre.scan import Scan, may_be_misread, scan_metre, scan_slp1
-from saslm.metre.verdict import Rules
 from saslm.metre.weights import BETWEEN_VERSES, DANDA, marked_weights
 from saslm.tasks.answers.scripts import answer_scheme, item_scheme
 from saslm.tasks.answers.spans import read_verse

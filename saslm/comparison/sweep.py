@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NotRequired, TypedDict
 
-from saslm.compare.item_scores import Run
-from saslm.compare.ranking import rank
-from saslm.compare.records import Ranking
+from saslm.comparison.item_scores import Run
+from saslm.comparison.ranking import rank
+from saslm.comparison.records import Ranking
 from saslm.files.result import Result
 from saslm.files.shapes import ShapeError, checked
 from saslm.scoring.records import STORED_VERDICTS, StoredVerdict

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from saslm.compare.item_scores import Run, Scored, TaskScores, add_item, checked_pair
+from saslm.comparison.item_scores import Run, Scored, TaskScores, add_item, checked_pair
 from saslm.errors import InputError
 from saslm.files.result import digest, read_json
 from saslm.files.rows import Row, read_rows

@@ -11,16 +11,16 @@ from functools import cache
 from statistics import fmean, median
 from zlib import crc32
 
-from saslm.compare.differences import Measured, Side, difference, mean_value
-from saslm.compare.item_scores import (
+from saslm.comparison.differences import Measured, Side, difference, mean_value
+from saslm.comparison.item_scores import (
     Run,
     Scored,
     TaskScores,
     has_blocks,
     runs_of,
 )
-from saslm.compare.pairing import Paired, pair_runs
-from saslm.compare.records import Ranking, Standing
+from saslm.comparison.pairing import Paired, pair_runs
+from saslm.comparison.records import Ranking, Standing
 from saslm.files.result import Result
 from saslm.scoring.measures import ACCURACY, LOG_LOSS
 from saslm.stats.paired import ALPHA, Difference

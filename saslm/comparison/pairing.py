@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from saslm.compare.differences import Measured
-from saslm.compare.item_scores import CHECKS, Run, Scored, TaskScores
+from saslm.comparison.differences import Measured
+from saslm.comparison.item_scores import CHECKS, Run, Scored, TaskScores
 from saslm.errors import InputError
 from saslm.scoring.measures import ACCURACY, LEAST_COVERED
 from saslm.stats.figure import SHARE, Measure

@@ -6,10 +6,10 @@ from typing import cast
 
 from saslm.bpc.ranking import BPC
 from saslm.cloze.pair_score import PAIR_SCORE
-from saslm.compare.differences import Side, difference, needed, tested
-from saslm.compare.item_scores import BY_RULE, LEAD
-from saslm.compare.pairing import Paired
-from saslm.compare.records import (
+from saslm.comparison.differences import Side, difference, needed, tested
+from saslm.comparison.item_scores import BY_RULE, LEAD
+from saslm.comparison.pairing import Paired
+from saslm.comparison.records import (
     CANNOT_TELL,
     WORSE,
     Entry,

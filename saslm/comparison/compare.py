@@ -6,12 +6,12 @@ from itertools import accumulate, combinations, pairwise
 from pathlib import Path
 
 from saslm.cloze.pair_score import PAIR_SCORE
-from saslm.compare import harness_logs
-from saslm.compare.item_scores import Run, has_blocks, runs_of
-from saslm.compare.pairing import Paired, pair_runs, pooled
-from saslm.compare.ranking import rank_sides
-from saslm.compare.records import CANNOT_TELL, WORSE, Ranking, Settings, Summary
-from saslm.compare.verdicts import Pending, add_verdicts, forgetting, pending, rules_disagree
+from saslm.comparison import harness_logs
+from saslm.comparison.item_scores import Run, has_blocks, runs_of
+from saslm.comparison.pairing import Paired, pair_runs, pooled
+from saslm.comparison.ranking import rank_sides
+from saslm.comparison.records import CANNOT_TELL, WORSE, Ranking, Settings, Summary
+from saslm.comparison.verdicts import Pending, add_verdicts, forgetting, pending, rules_disagree
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
 from saslm.files.result import Result, digest, read_result, signature

@@ -9,7 +9,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import cast
 
-from saslm.compare.records import Test
+from saslm.comparison.records import Test
 from saslm.stats.figure import SHARE, Measure
 from saslm.stats.paired import Difference, over_seeds_and_items, welch
 from saslm.stats.power import items_needed

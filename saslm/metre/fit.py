@@ -77,7 +77,7 @@ class Pada:
         return fields
 
 
-class Verdict(NamedTuple):
+class Fit(NamedTuple):
     """`valid`: every pada given fits. `complete`: there are padas enough for a whole verse, and no more.
 
     `evidence_bits` is how much better the metre explains the weights than prose does.

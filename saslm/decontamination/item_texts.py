@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from saslm.contamination.instructions import Framed, split_off_instructions
+from saslm.decontamination.instructions import Framed, split_off_instructions
 from saslm.errors import InputError
 from saslm.files.fields import Id, as_list, is_blank
 from saslm.files.rows import Row, RowSource, read_rows

@@ -5,8 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, cast
 
-from saslm.contamination.item_texts import PREDICTION, ItemTexts, read_item_texts
-from saslm.contamination.summary import Corpus, Entry, Finding, Unread, settled, summarise
+from saslm.decontamination.item_texts import PREDICTION, ItemTexts, read_item_texts
+from saslm.decontamination.summary import Corpus, Entry, Finding, Unread, settled, summarise
 from saslm.errors import InputError
 from saslm.files.corpus_search import Findings, search_corpus
 from saslm.files.decode import AnyPath
