@@ -10,7 +10,7 @@ from dataclasses import replace
 from random import Random
 
 import saslm
-from saslm.bpc.ranking import BPC
+from saslm.bpc.figures import BPC
 from saslm.comparison.figures import decided_by_model, figures_of
 from saslm.comparison.item_scores import Run, Scored, TaskScores
 from saslm.comparison.sweep import sweep_of

@@ -6,38 +6,22 @@ They need only the figures, so a training log's rows and a stored result are ran
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
-from saslm.bpc.records import (
-    Entry,
-    Figures,
-    Outcome,
-    Pair,
-    Ranking,
-    Standing,
-    Summary,
-    UncorrectedPair,
-    WholeLines,
-)
-from saslm.stats.figure import Measure
-from saslm.stats.paired import ALPHA, holm
+from saslm.bpc.figures import BPC, XZ_SHOWS_LITTLE, figures_of, standing_of, was_shown_easier_text
+from saslm.bpc.records import Entry, Measurement, Pair, Ranking, Summary, UncorrectedPair, WholeLines
+from saslm.stats.figure import Figure, decided, to_stored
+from saslm.stats.verdict import Lead, Verdict, decide
 from saslm.stats.wording import counted
-
-BPC = Measure("bpc", "bits per character", "bits", unit="bits", lower_is_better=True)
 
 ONE_TEXT = (
     "Bits per character compares models on one text. It does not compare one script or text with another: "
     "a character of Devanagari, IAST or Urdu carries a different amount."
 )
 PERPLEXITY = "Perplexity is per token, so it compares only models that share a tokenizer."
-XZ_SHOWS_LITTLE = (
-    "Beating xz shows little, since xz has read no corpus. Give --train-corpus to set a character n-gram "
-    "beside the model."
-)
 # Past this share of the characters, the whole lines no longer stand for the text.
 MOST_SHARE_LEFT_OUT = 0.25
-# The baselines pay for what a conversion drops. Past this share of the words, that could decide a test.
-MOST_SHARE_OF_WORDS_CHANGED = 0.01
 
 
 def perplexity(bits_per_token: float) -> float | None:
@@ -54,21 +38,28 @@ def unique_names(names: Sequence[str]) -> list[str]:
     return unique
 
 
-def corrected(pairs: Sequence[UncorrectedPair]) -> list[Pair]:
-    adjusted = holm([pair["p"] for pair in pairs])
-    return [{**pair, "p_holm": p, "significant": p < ALPHA} for pair, p in zip(pairs, adjusted, strict=True)]
+def corrected(pairs: Sequence[UncorrectedPair], models: int) -> list[Pair]:
+    """The pairs with their verdicts, corrected for every pair that so many models make."""
+    leads = [[BPC.lead(pair["difference"], pair["p"], pair["n"])] for pair in pairs]
+    return [
+        {**pair, "p_holm": decision.p, "significant": decision.verdict is not Verdict.CANNOT_TELL}
+        for pair, decision in zip(pairs, decide(leads, tests=math.comb(models, 2)), strict=True)
+    ]
 
 
 def conclude(
     entries: Sequence[Entry],
-    figures: Figures,
+    figures: Measurement,
     whole_lines: WholeLines | None = None,
     warnings: Sequence[str] = (),
     withheld: Sequence[str] = (),
+    *,
+    text: str | None = None,
 ) -> Summary:
-    """A model that lost text meets the baseline on the whole lines, where it has a fair figure.
+    """The summary. A model that lost text meets the baselines on the whole lines, where its figure is fair.
 
-    `withheld` has reasons to name no best model, beyond those that the figures themselves show.
+    `withheld` has reasons to name no best model, beyond those that the figures themselves show. `text` is
+    the text's digest, where the models are a user's own; other figures are left off a scorecard.
     """
     ranking = rank(entries, figures["differences"])
     reasons = list(dict.fromkeys([*withheld, *_unequal_windows(entries)])) if len(entries) > 1 else []
@@ -79,11 +70,16 @@ def conclude(
         ranking["clear"] = False
     if whole_lines and (reasons or in_part):
         whole_lines = {**whole_lines, "clear": False}
-    standings = against_best_baseline(entries, figures)
-    again = {each["name"]: each for each in whole_lines["standings"]} if whole_lines else {}
-    for place, entry in enumerate(entries):
-        if entry["round_trip"] is False and entry["name"] in again:
-            standings[place] = again[entry["name"]]
+    found = figures_of(entries, figures)
+    if whole_lines:
+        on_lines = decided(figures_of(whole_lines["items"], whole_lines, on_whole_lines=True))
+        whole_lines = {**whole_lines, "standings": list(map(standing_of, on_lines))}
+        again = {figure.model: figure for figure in on_lines}
+        found = [
+            again.get(figure.model, figure) if entry["round_trip"] is False else figure
+            for entry, figure in zip(entries, found, strict=True)
+        ]
+    found = decided([replace(figure, items=text or "", is_detail=text is None) for figure in found])
     verdict = [f"No model is named the best. {' '.join(reasons)}"] if reasons else []
     if whole_lines:
         if not reasons:
@@ -93,7 +89,7 @@ def conclude(
         verdict.append(_left_out(whole_lines))
     if not reasons and (not whole_lines or len(_fair(entries)) > 1):
         verdict += _who_wins(entries, figures["differences"], " on the full text" if whole_lines else "")
-    if easier := [entry["name"] for entry in _fair(entries) if _was_shown_easier_text(entry)]:
+    if easier := [entry["name"] for entry in _fair(entries) if was_shown_easier_text(entry)]:
         verdict.append(
             f"Not tested against the baseline, which pays for what conversion dropped: {', '.join(easier)}."
         )
@@ -107,8 +103,9 @@ def conclude(
         **ranking,
         "withheld": reasons,
         "whole_lines": whole_lines,
-        "standings": standings,
-        "verdict": verdict + _against_baselines(standings),
+        "figures": list(map(to_stored, found)),
+        "standings": list(map(standing_of, found)),
+        "verdict": verdict + _against_cheats(found),
         "warnings": list(warnings),
     }
 
@@ -121,23 +118,13 @@ def rank(entries: Sequence[Entry], differences: Sequence[Pair]) -> Ranking:
     return {
         "winners": {"bpc": best, "perplexity": by_perplexity},
         "disagree": None not in (best, by_perplexity) and best != by_perplexity,
-        # All the leads must hold at once, so their number needs no correction.
-        "clear": 0 < len(leads) == len(fair) - 1 and all(p < ALPHA for p in leads.values()),
+        "clear": 0 < len(leads) == len(fair) - 1
+        and decide([list(leads.values())])[0].verdict is Verdict.BEATS,
     }
-
-
-def against_best_baseline(
-    entries: Sequence[Entry], figures: Figures, *, on_whole_lines: bool = False
-) -> list[Standing]:
-    return [_standing(entry, figures, on_whole_lines=on_whole_lines) for entry in entries]
 
 
 def _fair(entries: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in entries if entry["round_trip"] is not False]
-
-
-def _was_shown_easier_text(entry: Entry) -> bool:
-    return entry.get("share_of_words_changed", 0) > MOST_SHARE_OF_WORDS_CHANGED
 
 
 def _lowest(entries: Sequence[Entry], key: Literal["bpc", "perplexity"]) -> str | None:
@@ -147,34 +134,12 @@ def _lowest(entries: Sequence[Entry], key: Literal["bpc", "perplexity"]) -> str 
     return ranked[0][1]
 
 
-def _leads(best: str | None, fair: Sequence[Entry], differences: Sequence[Pair]) -> dict[str, float]:
-    """The p of the winner's lead over each rival."""
-    tested = {frozenset((pair["first"], pair["second"])): pair["p"] for pair in differences}
-    pairs = {entry["name"]: frozenset((best or "", entry["name"])) for entry in fair}
-    return {rival: tested[pair] for rival, pair in pairs.items() if pair in tested}
-
-
-def _standing(entry: Entry, figures: Figures, *, on_whole_lines: bool) -> Standing:
-    name, n = entry["name"], figures.get("n", 1)
-    interval = entry.get("intervals", {}).get("bpc", {"low": None, "high": None})
-    best = min(figures["baselines"], key=lambda baseline: baseline["bpc"], default=None)
-    gap = next((gap for gap in best["differences"] if gap["second"] == name), None) if best else None
-    outcome: Outcome = "undecided"
-    if not best or entry["round_trip"] is False or _was_shown_easier_text(entry):
-        outcome = "unranked"
-    elif gap and gap["high"] is not None and gap["high"] < 0:
-        outcome = "won"
-    elif gap and gap["low"] is not None and gap["low"] > 0:
-        outcome = "lost"
+def _leads(best: str | None, fair: Sequence[Entry], differences: Sequence[Pair]) -> dict[str, Lead]:
+    """The winner's lead over each rival."""
+    tested = {frozenset((pair["first"], pair["second"])): pair for pair in differences}
+    pairs = {entry["name"]: tested.get(frozenset((best or "", entry["name"]))) for entry in fair}
     return {
-        "name": name,
-        "estimate": {"value": entry["bpc"], **interval, "n": entry["chars"], "clusters": n},
-        "baseline": best["name"] if best else None,
-        "baseline_kind": best.get("kind", "xz") if best else None,
-        "baseline_bpc": best["bpc"] if best else None,
-        "difference": gap,
-        "outcome": outcome,
-        "on_whole_lines": on_whole_lines,
+        rival: Lead(abs(pair["difference"]), pair["p"], pair["n"]) for rival, pair in pairs.items() if pair
     }
 
 
@@ -192,7 +157,10 @@ def _who_wins(entries: Sequence[Entry], differences: Sequence[Pair], where: str)
             f"The two measures disagree. Trust bits per character: {by_perplexity} cuts the text into more "
             "tokens, and perplexity rewards it for asking an easier question more often."
         )
-    if level := sorted(name for name, p in _leads(best, _fair(entries), differences).items() if p >= ALPHA):
+    leads, tests = _leads(best, _fair(entries), differences), math.comb(len(_fair(entries)), 2)
+    decisions = zip(leads, decide([[lead] for lead in leads.values()], tests=tests), strict=True)
+    level = sorted(name for name, decision in decisions if decision.verdict is not Verdict.BEATS)
+    if level and not ranking["clear"]:
         verdict.append(f"But this run cannot tell {best} from {' or '.join(level)}: the lead may be chance.")
     return verdict
 
@@ -213,20 +181,19 @@ def _too_much_left_out(whole: WholeLines) -> list[str]:
     return [f"The whole lines leave out {whole['share_left_out']:.0%} of the text, too much to rank on."]
 
 
-def _against_baselines(standings: Sequence[Standing]) -> list[str]:
+def _against_cheats(figures: Sequence[Figure]) -> list[str]:
+    claims = {Verdict.BEATS: "Beats", Verdict.BELOW: "Below", Verdict.CANNOT_TELL: "Cannot be told from"}
     groups: dict[str, list[str]] = {}
-    for each in standings:
-        if each["outcome"] != "unranked":
-            claim = "Beats" if each["outcome"] == "won" else "Not shown to beat"
-            where = " on the whole lines" if each["on_whole_lines"] else ""
-            groups.setdefault(f"{claim} the baseline ({each['baseline']}){where}", []).append(each["name"])
+    for figure in figures:
+        if figure.verdict:
+            standing = standing_of(figure)
+            where = " on the whole lines" if standing["on_whole_lines"] else ""
+            claim = f"{claims[figure.verdict]} the best cheat ({standing['baseline']}){where}"
+            groups.setdefault(claim, []).append(standing["name"])
     verdict = [f"{claim}: {', '.join(names)}." for claim, names in sorted(groups.items())]
-    return [*verdict, XZ_SHOWS_LITTLE] if any(map(beats_only_xz, standings)) else verdict
-
-
-def beats_only_xz(standing: Standing) -> bool:
-    """Plain xz, that is. Primed xz has read the twins' training text."""
-    return standing["outcome"] == "won" and standing["baseline"] == "xz"
+    return verdict + [XZ_SHOWS_LITTLE] * any(
+        each.verdict is Verdict.BEATS and each.advice != "" for each in figures
+    )
 
 
 def _unequal_windows(entries: Sequence[Entry]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-from saslm.stats.intervals import StoredEstimate
+from saslm.stats.figure import StoredFigure
 from saslm.stats.paired import StoredDifference
 
 Use = Literal["models", "twins", "log"]
@@ -122,14 +122,10 @@ class Baseline(Interval):
 
 
 class Standing(TypedDict):
-    """One model against the best baseline. With `on_whole_lines`, both figures are for those lines."""
+    """One model's verdict against the baselines, and the best of them. It may be on the whole lines alone."""
 
     name: str
-    estimate: StoredEstimate
     baseline: str | None
-    baseline_kind: Literal["xz", "ngram"] | None
-    baseline_bpc: float | None
-    difference: Gap | None
     outcome: Outcome
     on_whole_lines: bool
 
@@ -139,7 +135,7 @@ class Winners(TypedDict):
     perplexity: str | None
 
 
-class Figures(TypedDict):
+class Measurement(TypedDict):
     """What was measured on one text. The intervals are over `n` of `unit`. A log has no such units."""
 
     documents: NotRequired[int]
@@ -159,7 +155,7 @@ class Ranking(TypedDict):
     clear: bool
 
 
-class WholeLines(Figures, Ranking):
+class WholeLines(Measurement, Ranking):
     """The same measurement on only the lines that every tokenizer gives back. `text` is their digest."""
 
     text: str
@@ -171,11 +167,12 @@ class WholeLines(Figures, Ranking):
     items: list[Entry]
 
 
-class Summary(Figures, Ranking):
+class Summary(Measurement, Ranking):
     """`withheld` has the reasons why the figures, though right, name no best model. `clear` is then false."""
 
     withheld: list[str]
     whole_lines: WholeLines | None
+    figures: list[StoredFigure]
     standings: list[Standing]
     verdict: list[str]
     warnings: list[str]

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from saslm.bpc.ranking import against_best_baseline, conclude, corrected, rank, unique_names
+from saslm.bpc.ranking import conclude, corrected, rank, unique_names
 from saslm.bpc.records import (
     Baseline,
     Entry,
-    Figures,
     Gap,
+    Measurement,
     Settings,
     Split,
     Summary,
@@ -44,19 +44,20 @@ def read_bpc(result: Result) -> BpcResult:
     if not entries:
         raise ShapeError("it has no model's figures", "Give the file as the command wrote it.")
     bare: dict[str, Any] = {"chars": entries[0]["chars"], "bytes": None, "baselines": [], "differences": []}
-    figures = _still_true(checked(bare | result.summary, Figures, "summary"), entries)
+    figures = _still_true(checked(bare | result.summary, Measurement, "summary"), entries)
     whole = result.summary.get("whole_lines")
     warnings = checked(result.summary.get("warnings", []), list[str], "warnings")
     withheld = checked(result.summary.get("withheld", []), list[str], "withheld")
     whole_lines = checked(whole, WholeLines, "summary") if whole else None
-    summary = conclude(entries, figures, whole_lines, warnings, withheld)
+    text = settings.get("text", "") if settings["use"] == "models" else None
+    summary = conclude(entries, figures, whole_lines, warnings, withheld, text=text)
     if settings["use"] != "twins" or "split" not in result.summary:
         return BpcResult(settings, entries, summary, [], None)
     training = checked(items, list[TwinTraining], "items")
     return BpcResult(settings, entries, summary, training, checked(result.summary["split"], Split, "summary"))
 
 
-def _still_true(figures: Figures, entries: Sequence[Entry]) -> Figures:
+def _still_true(figures: Measurement, entries: Sequence[Entry]) -> Measurement:
     """Without the tests that no longer fit the entries, because one of those was changed or removed."""
     bpc = {entry["name"]: entry["bpc"] for entry in entries}
 
@@ -68,7 +69,7 @@ def _still_true(figures: Figures, entries: Sequence[Entry]) -> Figures:
         {**baseline, "differences": [gap for gap in baseline["differences"] if fits(gap, baseline["bpc"])]}
         for baseline in figures["baselines"]
     ]
-    return {**figures, "baselines": baselines, "differences": corrected(pairs)}
+    return {**figures, "baselines": baselines, "differences": corrected(pairs, len(entries))}
 
 
 def joined_by_text(results: Sequence[Result]) -> list[Result]:
@@ -102,12 +103,13 @@ def _joined(results: Sequence[Result]) -> Result:
     whole: WholeLines | None = None
     if wholes := [each for part in parts if (each := part.summary["whole_lines"])]:
         items, again = _pooled([(each["items"], each) for each in wholes], renamings)
-        standings = against_best_baseline(items, again, on_whole_lines=True)
         ranking = rank(items, again["differences"])
-        whole = {**wholes[0], **again, **ranking, "standings": standings, "items": items}
+        whole = {**wholes[0], **again, **ranking, "items": items}
     warnings = [warning for part in parts for warning in part.summary["warnings"]]
     withheld = [reason for part in parts for reason in part.summary["withheld"]]
-    summary = conclude(entries, figures, whole, list(dict.fromkeys(warnings)), withheld)
+    summary = conclude(
+        entries, figures, whole, list(dict.fromkeys(warnings)), withheld, text=parts[0].settings["text"]
+    )
     return replace(
         results[0],
         signature="; ".join(dict.fromkeys(result.signature for result in results)),
@@ -124,8 +126,8 @@ def _models(result: Result) -> list[object]:
 
 
 def _pooled(
-    parts: Sequence[tuple[Sequence[Entry], Figures]], renamings: Sequence[Mapping[str, str]]
-) -> tuple[list[Entry], Figures]:
+    parts: Sequence[tuple[Sequence[Entry], Measurement]], renamings: Sequence[Mapping[str, str]]
+) -> tuple[list[Entry], Measurement]:
     """The entries of all, under their new names. The best is tested against each of the others."""
     entries: list[Entry] = []
     baselines: list[Baseline] = [{**baseline, "differences": []} for baseline in parts[0][1]["baselines"]]
@@ -139,7 +141,7 @@ def _pooled(
     fair = [entry for entry in entries if entry["round_trip"] is not False]
     best = min(fair, key=lambda entry: entry["bpc"], default=None)
     pairs = [pair for entry in fair if best and entry is not best and (pair := _pair(entry, best))]
-    return entries, {**parts[0][1], "baselines": baselines, "differences": corrected(pairs)}
+    return entries, {**parts[0][1], "baselines": baselines, "differences": corrected(pairs, len(entries))}
 
 
 def _pair(first: Entry, second: Entry) -> UncorrectedPair | None:

@@ -12,7 +12,6 @@ from saslm.bpc.measure import Measured
 from saslm.bpc.ranking import (
     ONE_TEXT,
     PERPLEXITY,
-    against_best_baseline,
     conclude,
     corrected,
     perplexity,
@@ -20,9 +19,9 @@ from saslm.bpc.ranking import (
 )
 from saslm.bpc.records import (
     Entry,
-    Figures,
     Interval,
     LostText,
+    Measurement,
     Reading,
     Summary,
     UncorrectedPair,
@@ -54,7 +53,11 @@ class Contender:
 
 
 def summarise(
-    text: PreparedText, contenders: Sequence[Contender], withheld: Sequence[str] = ()
+    text: PreparedText,
+    contenders: Sequence[Contender],
+    withheld: Sequence[str] = (),
+    *,
+    of_twins: bool = False,
 ) -> tuple[list[Entry], Summary]:
     """If a model lost some text, all are measured again on the lines that every one gives back."""
     entries, figures = _figures(text, contenders)
@@ -66,14 +69,16 @@ def summarise(
             f"--model-scheme makes the text a little easier in {counted(len(changes), 'document')}: "
             f"{word.text!r} cannot be told from {word.returned!r} after conversion."
         )
-    return entries, conclude(entries, figures, whole, warnings, withheld)
+    return entries, conclude(
+        entries, figures, whole, warnings, withheld, text=None if of_twins else text.corpus.digest
+    )
 
 
 def _share_a_script(contenders: Sequence[Contender]) -> bool:
     return len({contender.shown.scheme for contender in contenders}) == 1
 
 
-def _figures(text: PreparedText, contenders: Sequence[Contender]) -> tuple[list[Entry], Figures]:
+def _figures(text: PreparedText, contenders: Sequence[Contender]) -> tuple[list[Entry], Measurement]:
     corpus, bits = text.corpus, {contender.name: contender.bits for contender in contenders}
     pairs: list[UncorrectedPair] = [
         {"first": first.name, "second": second.name, **_difference(corpus, first, second).as_dict()}
@@ -86,7 +91,7 @@ def _figures(text: PreparedText, contenders: Sequence[Contender]) -> tuple[list[
         "unit": "block" if corpus.by_block else "document",
         "n": len(corpus.by_unit(corpus.chars)),
         "baselines": [against(cost, corpus, bits) for cost in text.baselines],
-        "differences": corrected(pairs),
+        "differences": corrected(pairs, len(contenders)),
     }
 
 
@@ -108,7 +113,7 @@ def _on_whole_lines(text: PreparedText, contenders: Sequence[Contender]) -> Whol
         "share_left_out": 1 - figures["chars"] / chars,
         **figures,
         **rank(entries, figures["differences"]),
-        "standings": against_best_baseline(entries, figures, on_whole_lines=True),
+        "standings": [],
         "items": entries,
     }
 

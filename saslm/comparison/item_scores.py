@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any, NotRequired, TypedDict
 from unicodedata import normalize
 
-from saslm.bpc.ranking import BPC
+from saslm.bpc.figures import BPC
 from saslm.errors import InputError
 from saslm.files.fields import is_blank
 from saslm.files.result import Result

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from saslm.bpc.ranking import BPC
+from saslm.bpc.figures import BPC
 from saslm.cloze.pair_score import PAIR_SCORE
 from saslm.comparison.differences import Side, difference, needed, tested
 from saslm.comparison.item_scores import BY_RULE, LEAD

@@ -6,9 +6,13 @@ from collections.abc import Sequence
 from saslm.judge.cases import Answer
 from saslm.judge.prompts import Kind
 from saslm.judge.stored import Calibration, Entry, Scores, StoredReply
+from saslm.stats.figure import Cheat, Figure, Measure, decided, figure_of
 from saslm.stats.intervals import StoredEstimate, proportion
+from saslm.stats.samples import shares
+from saslm.stats.verdict import Verdict
 from saslm.tasks.sampling import grouped
 
+_JUDGED = Measure("judged", "the judge's score", sample=shares)
 _CREDIT = {"correct": 1.0, "wrong": 0.0, "first": 0.0, "second": 1.0, "tie": 0.5}
 # The verdicts with the first model's answer shown first, and then with it shown second.
 _WINNERS: dict[tuple[str, ...], str] = {("A", "B"): "first", ("B", "A"): "second", ("tie", "tie"): "tie"}
@@ -50,8 +54,25 @@ def summarise(
 ) -> tuple[Scores, dict[str, Scores]]:
     """The scores of all the entries, and of each task's."""
     tasks = grouped(entries, lambda entry: entry["task"])
-    by_task = {task: _scores(own, kind, calibration) for task, own in tasks.items()}
-    return _scores(entries, kind, calibration), by_task
+    whole = _scores(entries, kind, calibration)
+    by_task = {task: _scores(of_task, kind, calibration) for task, of_task in tasks.items()}
+    if calibration["verdict"] == "fit":
+        # A lone task is the whole over again, and no second claim.
+        groups = [(whole, entries), *((by_task[task], tasks[task]) for task in tasks if len(tasks) > 1)]
+        tested = [(scores, figure) for scores, group in groups if (figure := _figure(scores, group, kind))]
+        for (scores, _), figure in zip(tested, decided([figure for _, figure in tested]), strict=True):
+            scores["beats_baseline"] = figure.verdict is Verdict.BEATS
+    return whole, dict.fromkeys(tasks, whole) if len(tasks) == 1 else by_task
+
+
+def _figure(scores: Scores, entries: Sequence[Entry], kind: Kind) -> Figure | None:
+    """The score, tested against an even share of pairs, or else against how often a wrong answer passes."""
+    if (baseline := scores["baseline"]) is None:
+        return None
+    scored = [entry for entry in entries if entry["outcome"] in _CREDIT]
+    cheat = Cheat("baseline", baseline, [baseline] * len(scored) if kind == "compare" else None)
+    credits, documents = [_CREDIT[e["outcome"]] for e in scored], [e["document"] for e in scored]
+    return figure_of(_JUDGED, credits, documents, [cheat])
 
 
 def _scores(entries: Sequence[Entry], kind: Kind, calibration: Calibration) -> Scores:
@@ -59,11 +80,8 @@ def _scores(entries: Sequence[Entry], kind: Kind, calibration: Calibration) -> S
     outcomes = Counter(entry["outcome"] for entry in scored)
     score, passes_wrong = _share([_CREDIT[e["outcome"]] for e in scored], scored), calibration["passes_wrong"]
     baseline = 0.5 if kind == "compare" else passes_wrong["value"] if passes_wrong else None
-    beats = None
-    if calibration["verdict"] == "fit" and score and baseline is not None:
-        beats = (score["low"] or 0) > baseline
     unscored = len(entries) - len(scored)
-    scores = Scores(n=len(scored), unscored=unscored, score=score, baseline=baseline, beats_baseline=beats)
+    scores = Scores(n=len(scored), unscored=unscored, score=score, baseline=baseline, beats_baseline=None)
     if kind == "compare":
         scores |= {"first": outcomes["first"], "second": outcomes["second"], "tie": outcomes["tie"]}
         scores["order_mattered"] = sum(entry.get("order_mattered", False) for entry in scored)

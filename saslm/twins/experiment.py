@@ -104,7 +104,8 @@ def compare_tokenizers(
     if save is not None:
         from_first_rank(lambda: save_twins(save, twins, parts.held_out))
 
-    entries, summary = summarise(text, contenders, _withheld(dict(zip(names, records, strict=True)), parts))
+    withheld = _withheld(dict(zip(names, records, strict=True)), parts)
+    entries, summary = summarise(text, contenders, withheld, of_twins=True)
     sizes = {part: chars_in(getattr(parts, part)) for part in ("training", "validation", "held_out")}
     split = sizes | {"unused": chars_in(documents) - sum(sizes.values())}
     settings = {

@@ -4,21 +4,23 @@
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from saslm.bpc.ranking import XZ_SHOWS_LITTLE, beats_only_xz
-from saslm.bpc.records import Entry, Figures, Interval, Standing, TwinTraining
+from saslm.bpc.figures import figures_of
+from saslm.bpc.records import Entry, Interval, Measurement, TwinTraining
 from saslm.bpc.stored import BpcResult, read_bpc
 from saslm.files.result import Result
 from saslm.report.content import Block, Note, Part, Table
 from saslm.report.plots import Forest, Point, Scatter, linear_axis, mark, ratio_axis
 from saslm.report.tables import INTERVAL, Change, difference_table, in_words
-from saslm.stats.paired import ALPHA
-from saslm.stats.wording import counted, number_range
+from saslm.stats.figure import decided, from_stored
+from saslm.stats.verdict import Verdict
+from saslm.stats.wording import against_best_cheat, counted, number_range
 
 MOST_PAIRS_SHOWN = 6
 NO_INTERVAL: Interval = {"low": None, "high": None}
 TITLES = {"twins": "Twin models, one for each tokenizer", "log": "From a training log"}
-OUTCOMES = {"won": "yes", "lost": "no, loses", "undecided": "not shown"}
+OUTCOMES = {"won": Verdict.BEATS, "lost": Verdict.BELOW, "undecided": Verdict.CANNOT_TELL}
 
 Row = dict[str, str | None]
 
@@ -58,22 +60,14 @@ def _finding(found: BpcResult) -> str:
         return f"{finding}. {summary['verdict'][0]}"
     if len(fair) > 1:
         finding += f", the fewest of {len(fair)}" + ("" if clear else " but not clearly so")
-    standings = whole["standings"] if whole and where else summary["standings"]
-    standing = next((each for each in standings if each["name"] == best["name"]), None)
-    return f"{finding}.{_against_baseline(standing) if standing else ''}"
-
-
-def _against_baseline(standing: Standing) -> str:
-    if standing["baseline_bpc"] is None:
-        return " There is no baseline to hold this against."
-    verb = "beats" if standing["outcome"] == "won" else "is not shown to beat"
-    name = "xz compressor" if standing["baseline_kind"] == "xz" else standing["baseline"]
-    caveat = f" {XZ_SHOWS_LITTLE}" if beats_only_xz(standing) else ""
-    return f" That {verb} the {name}, {standing['baseline_bpc']:.2f}.{caveat}"
+    figures = list(map(from_stored, summary["figures"]))
+    figures = figures_of(whole["items"], whole) if whole and where else figures
+    figure = next(each for each in decided(figures) if each.model == best["name"])
+    return f"{finding}. {against_best_cheat(figure)} {figure.advice * (figure.verdict is Verdict.BEATS)}".rstrip()
 
 
 def _tables(
-    found: BpcResult, entries: Sequence[Entry], figures: Figures, *, on_whole_lines: bool
+    found: BpcResult, entries: Sequence[Entry], figures: Measurement, *, on_whole_lines: bool
 ) -> list[Block]:
     whole = found.summary["whole_lines"]
     standings = whole["standings"] if whole and on_whole_lines else found.summary["standings"]
@@ -91,7 +85,7 @@ def _tables(
             "loss": _figure(entry["loss"], ".4f"),
             "perplexity": _figure(entry["perplexity"], ",.2f"),
             "tokens": _figure(entry["tokens"], ","),
-            "beats baseline": OUTCOMES.get(outcomes.get(entry["name"], "")),
+            "against the cheats": OUTCOMES.get(outcomes.get(entry["name"], "")),
         }
         for entry in entries
     ]
@@ -107,16 +101,16 @@ def _tables(
             mark(axis, value, span["low"], span["high"], baseline=best["bpc"], filled=outcome == "won")
             for value, span, outcome in spans
         ]
-        legend = [("filled", "beats the baseline"), ("open", "not shown to"), ("baseline", best["name"])]
+        legend = [("filled", "beats the cheats"), ("open", "not shown to"), ("baseline", best["name"])]
         plot = Forest(axis, marks, legend)
     headers, cells_by_row = _filled_columns(rows)
-    words = (0, len(headers) - 1) if headers[-1] == "beats baseline" else (0,)
+    words = (0, len(headers) - 1) if headers[-1] == "against the cheats" else (0,)
     note = _measured_on(figures, "held-out passage" if found.settings["use"] == "twins" else "document")
     bits = Table(f"Bits per character{where}; fewer is better", headers, cells_by_row, words, plot, note)
     return [bits, *_differences(figures, where)]
 
 
-def _measured_on(figures: Figures, kind: str) -> str:
+def _measured_on(figures: Measurement, kind: str) -> str:
     size = counted(figures["chars"], "character")
     if "n" not in figures:
         return f"Measured on {size}."
@@ -127,7 +121,7 @@ def _measured_on(figures: Figures, kind: str) -> str:
     return f"Measured on {counted(figures.get('documents', 1), kind)}: {size}. {intervals}"
 
 
-def _differences(figures: Figures, where: str) -> list[Block]:
+def _differences(figures: Measurement, where: str) -> list[Block]:
     changes = [
         Change(
             f"{pair['second']} minus {pair['first']}",
@@ -145,12 +139,15 @@ def _differences(figures: Figures, where: str) -> list[Block]:
             difference_table(caption, changes, unit="bits/char", headers=["pair"], note=note, folded=folded)
         )
     if gaps := [
-        Change(f"{gap['second']} minus {baseline['name']}", gap, gap["p"] < ALPHA)
+        Change(f"{gap['second']} minus {baseline['name']}", gap, False)
         for baseline in figures["baselines"]
         for gap in baseline["differences"]
     ]:
         caption = f"Each model against each baseline{where}"
-        tables.append(difference_table(caption, gaps, unit="bits/char", headers=["pair"], folded=True))
+        table = difference_table(caption, gaps, unit="bits/char", headers=["pair"], folded=True)
+        tables.append(
+            replace(table, plot=None, note="Each p stands alone. The verdicts are in the table above.")
+        )
     return tables
 
 

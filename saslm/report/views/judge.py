@@ -8,6 +8,7 @@ from saslm.judge.stored import Bias, Calibration, Judgement, Kappa, Scores, read
 from saslm.report.content import Block, Case, Cases, Note, Part, Table
 from saslm.report.tables import INTERVAL, Rate, in_words, rate_cells, rate_in_words, rate_table
 from saslm.report.views.plain import as_words
+from saslm.stats.verdict import Verdict
 from saslm.stats.wording import counted, number_range, p_value, percent
 from saslm.text.display import one_line
 
@@ -105,8 +106,9 @@ def _scores(judgement: Judgement, groups: Mapping[str, Scores]) -> Table:
         if floor := judgement.calibration["passes_wrong"]:
             note = f"The baseline is how often it passes an answer known to be wrong: {rate_in_words(floor)}."
     rates = [
-        Rate(task, own["score"], own["baseline"], beats=own["beats_baseline"], more=_counts(own))
-        for task, own in groups.items()
+        Rate(task, scores["score"], scores["baseline"], verdict=verdict, more=_counts(scores))
+        for task, scores in groups.items()
+        for verdict in [Verdict.BEATS if scores["beats_baseline"] else None]
     ]
     return rate_table(caption, rates, headers=("task", *headers), note=note)
 

@@ -1,0 +1,77 @@
+"""Each model's bits per character as a `Figure`, against xz and the n-gram."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from saslm.bpc.records import Baseline, Entry, Measurement, Outcome, Standing
+from saslm.stats.figure import Cheat, Figure, Measure, best_first
+from saslm.stats.intervals import Estimate
+from saslm.stats.power import FEWEST_ITEMS
+from saslm.stats.verdict import Verdict
+
+BPC = Measure("bpc", "bits per character", "bits", unit="bits", lower_is_better=True)
+
+XZ_SHOWS_LITTLE = (
+    "Beating xz shows little, since xz has read no corpus. Give --train-corpus to set a character n-gram "
+    "beside the model."
+)
+ON_WHOLE_LINES = "It is measured only on the lines that the tokenizer gives back whole."
+# The baselines pay for what a conversion drops. Past this share of the words, that could decide a test.
+MOST_SHARE_OF_WORDS_CHANGED = 0.01
+
+_OUTCOMES: dict[Verdict | None, Outcome] = {
+    Verdict.BEATS: "won",
+    Verdict.BELOW: "lost",
+    Verdict.CANNOT_TELL: "undecided",
+    None: "unranked",
+}
+
+
+def was_shown_easier_text(entry: Entry) -> bool:
+    return entry.get("share_of_words_changed", 0) > MOST_SHARE_OF_WORDS_CHANGED
+
+
+def figures_of(
+    entries: Sequence[Entry], measured: Measurement, *, on_whole_lines: bool = False
+) -> list[Figure]:
+    """A figure for each entry, not yet decided."""
+    figures = [_figure(entry, measured) for entry in entries]
+    return [replace(figure, caveat=ON_WHOLE_LINES) for figure in figures] if on_whole_lines else figures
+
+
+def standing_of(figure: Figure) -> Standing:
+    """A decided figure's verdict, as the result file has it."""
+    return {
+        "name": figure.model or "",
+        "baseline": cheat.name if (cheat := figure.best_cheat) else None,
+        "outcome": _OUTCOMES[figure.verdict],
+        "on_whole_lines": figure.caveat == ON_WHOLE_LINES,
+    }
+
+
+def _figure(entry: Entry, measured: Measurement) -> Figure:
+    interval = entry.get("intervals", {}).get("bpc", {"low": None, "high": None})
+    chars, units = entry["chars"], measured.get("n", 1)
+    cheats = best_first(BPC, (_cheat(baseline, entry["name"]) for baseline in measured["baselines"]))
+    withheld = None
+    if entry["round_trip"] is False:
+        withheld = "the tokenizer lost part of the text, so this figure is too low"
+    elif was_shown_easier_text(entry):
+        withheld = "the cheats pay for what conversion dropped, and the model does not"
+    return Figure(
+        BPC,
+        Estimate.from_dict({"value": entry["bpc"], **interval, "n": chars, "clusters": units}),
+        cheats,
+        task=BPC.name,
+        model=entry["name"],
+        withheld=withheld,
+        advice=XZ_SHOWS_LITTLE if cheats and all(cheat.weak for cheat in cheats) else "",
+    )
+
+
+def _cheat(baseline: Baseline, model: str) -> Cheat:
+    gap = next((gap for gap in baseline["differences"] if gap["second"] == model), None)
+    # The figure's n counts characters, but the test is over parts of the text, which may be too few.
+    p = gap["p"] if gap and gap["n"] >= FEWEST_ITEMS else 1.0
+    # Primed xz has read the twins' training text, so only plain xz is weak.
+    return Cheat(baseline["name"], baseline["bpc"], p=p, weak=baseline["name"] == "xz")
