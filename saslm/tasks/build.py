@@ -13,8 +13,10 @@ from saslm.files.decode import AnyPath
 from saslm.files.output import to_json
 from saslm.files.result import digest, file_digest, signature
 from saslm.progress import Progress, no_progress
+from saslm.stats.figure import best_first
 from saslm.stats.intervals import Z_95, t_quantile
 from saslm.stats.power import Z_POWER, detectable_difference
+from saslm.tasks.figures import ACCURACY
 from saslm.tasks.reading import read_items
 from saslm.tasks.registry import find_task
 from saslm.tasks.task import BuildRequest, Built, Task
@@ -92,7 +94,8 @@ def _card(
         "scheme": request.scheme,
         **{name: _setting(value) for name, value in sorted(options.items())},
     }
-    baselines = {b.name: b for b in (task.baseline(read_items(rows)), *built.baselines) if b is not None}
+    best = best_first(ACCURACY, filter(None, task.cheats(read_items(rows))))[:1]
+    cheats = {cheat.name: cheat for cheat in (*best, *built.cheats)}
     sizes = list(Counter(row.get("document", row["id"]) for row in rows).values())
     return Card(
         task=task.name,
@@ -104,7 +107,7 @@ def _card(
         items_sha256=hashlib.sha256("".join(f"{to_json(row)}\n" for row in rows).encode()).hexdigest(),
         documents=len(sizes),
         families=_by_count(Counter(str(row["family"]) for row in rows if "family" in row)),
-        baselines=[{"name": name, "accuracy": each.accuracy} for name, each in baselines.items()],
+        baselines=[{"name": name, "accuracy": each.value} for name, each in cheats.items()],
         detectable_difference=clustered_detectable_difference(sizes),
         detectable_difference_if_independent=detectable_difference(len(rows)),
         largest_document_share=max(sizes) / len(rows),

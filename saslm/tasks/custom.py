@@ -11,12 +11,13 @@ from saslm.errors import InputError
 from saslm.files.corpus import Document, read_documents
 from saslm.files.split import split_documents
 from saslm.items.item import Item
+from saslm.stats.figure import Cheat
 from saslm.tasks import exact_match
 from saslm.tasks.answers.reply import shorten, unreadable, unwrap
-from saslm.tasks.baselines import best, guesser
+from saslm.tasks.cheats import guesser
 from saslm.tasks.registry import register
 from saslm.tasks.sampling import sample_in_order
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Language, Task, Wording
+from saslm.tasks.task import Builder, BuildRequest, Built, Grade, Language, Task, Wording
 
 MakeItems = Callable[[str], Iterable[Mapping[str, Any]]]
 Decorated = TypeVar("Decorated", bound=MakeItems)
@@ -40,12 +41,12 @@ def task(
     grade = exact_match.grade if check is None else partial(_checked, check)
     wording = Wording(instruction=lambda item: instruction)
 
-    def baseline(items: Sequence[Item]) -> Baseline | None:
+    def cheats(items: Sequence[Item]) -> list[Cheat]:
         answer = Counter(exact_match.right_answers(item)[0] for item in items).most_common(1)[0][0]
-        return best(
+        return [
             guesser(f"always {shorten(answer, 40)}", items, grade, lambda item: answer),
             guesser("copying the input", items, grade, lambda item: item.input),
-        )
+        ]
 
     def decorate(make_items: Decorated) -> Decorated:
         register(
@@ -54,7 +55,7 @@ def task(
                 language=language,
                 wording=wording if language == "sanskrit" else replace(wording, sanskrit_fields=()),
                 grade=grade,
-                baseline=baseline,
+                cheats=cheats,
                 limits=(f"{name}: {limit or 'an answer in other words counts as wrong.'}",),
                 builder=Builder(partial(_build, name, make_items), help=make_items.__doc__ or instruction),
             )

@@ -6,11 +6,12 @@ from unicodedata import normalize
 
 from saslm.errors import InputError
 from saslm.items.item import Item
+from saslm.stats.figure import Cheat
 from saslm.tasks.answers.reply import as_text, shorten, unquote, unreadable, unwrap
 from saslm.tasks.answers.scripts import answer_key, item_key
 from saslm.tasks.answers.spans import read_span
-from saslm.tasks.baselines import best, commonest_answer, guesser
-from saslm.tasks.task import Baseline, Grade, Task, Wording
+from saslm.tasks.cheats import commonest_answer, guesser
+from saslm.tasks.task import Grade, Task, Wording
 from saslm.text.urdu import is_urdu, normalise_urdu
 
 
@@ -46,11 +47,11 @@ def _same(reply: str, answer: str, item: Item) -> bool:
     return bool(key) and key == answer_key(reply, item) and digits[0] == digits[1]
 
 
-def _baseline(items: Sequence[Item]) -> Baseline | None:
-    return best(
+def _cheats(items: Sequence[Item]) -> list[Cheat]:
+    return [
         commonest_answer(shorten(right_answers(item)[0], 40) for item in items),
         guesser("copying the input", items, grade, lambda item: item.input),
-    )
+    ]
 
 
 TASK = Task(
@@ -58,7 +59,7 @@ TASK = Task(
     language="english",
     wording=Wording(instruction=lambda item: "Give the answer alone.", sanskrit_fields=()),
     grade=grade,
-    baseline=_baseline,
+    cheats=_cheats,
     limits=(
         "exact-match: a right answer in other words counts as wrong, though Sanskrit may be in any script. "
         "For the rules of metre or sandhi, name the task with --task.",

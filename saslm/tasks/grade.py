@@ -17,24 +17,16 @@ from saslm.stats.wording import counted
 from saslm.tasks.answers.known import without_echo
 from saslm.tasks.answers.reply import shorten
 from saslm.tasks.coverage import reason_of, unwritten_rows
+from saslm.tasks.figures import task_figures
 from saslm.tasks.predictions import listed, read_predictions, stock_answers
 from saslm.tasks.reading import refuse
 from saslm.tasks.reasons import REASONS, UNANSWERED
+from saslm.tasks.records import UNNAMED, BadRow, Entry, ModelSummary, Settings, model_of
 from saslm.tasks.registry import find_task
 from saslm.tasks.repeats import clusters
 from saslm.tasks.sampling import grouped
-from saslm.tasks.summary import (
-    UNNAMED,
-    BadRow,
-    Entry,
-    ModelSummary,
-    Settings,
-    model_of,
-    summarise,
-    summarise_model,
-    task_figures,
-)
 from saslm.tasks.task import Grade, set_apart
+from saslm.tasks.verdicts import summarise, summarise_model
 from saslm.tasks.words.check import COPIED, check_words, not_checked, summarise_words
 from saslm.tasks.words.check import LIMIT as WORDS_LIMIT
 from saslm.tasks.words.shares import Share

@@ -12,9 +12,9 @@ from saslm.items.item import Item
 from saslm.items.reader import read_named_rows, row_id, to_items
 from saslm.tasks.answers.reply import as_text, shorten
 from saslm.tasks.reading import read_items, task_namer
+from saslm.tasks.records import model_of
 from saslm.tasks.registry import find_task
 from saslm.tasks.sampling import grouped
-from saslm.tasks.summary import model_of
 from saslm.text.sanskrit import comparison_key
 
 MOST_LISTED = 10

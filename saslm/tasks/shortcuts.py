@@ -16,9 +16,9 @@ from statistics import fmean
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from saslm.scoring.rules import best_options, credit
+from saslm.stats.figure import Cheat
 from saslm.tasks.balance import ALWAYS_KEPT, Lean, balance
 from saslm.tasks.sampling import sample_in_order
-from saslm.tasks.task import Baseline
 from saslm.text.schemes import from_slp1
 
 T = TypeVar("T")
@@ -140,7 +140,7 @@ def together(ways: Sequence[Way[T]]) -> Way[list[T]]:
 @dataclass(frozen=True)
 class Chosen(Generic[T]):
     items: list[T]
-    baselines: list[Baseline]
+    cheats: list[Cheat]
     left_out: int
 
 
@@ -159,8 +159,8 @@ def choose(
     best: dict[str, float] = {}
     for column, name in enumerate(kept[0].names if kept else ()):
         best[name] = max(best.get(name, 0.0), round(fmean(each.credits[column] for each in kept), 6))
-    baselines = [Baseline(name, accuracy) for name, accuracy in best.items()]
-    return Chosen([each.item for each in kept], baselines, len(seen) - len(kept))
+    cheats = [Cheat(name, accuracy) for name, accuracy in best.items()]
+    return Chosen([each.item for each in kept], cheats, len(seen) - len(kept))
 
 
 def option_fields(context: str, right: str, wrong: Sequence[str], random: Random) -> dict[str, Any]:

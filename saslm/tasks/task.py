@@ -1,6 +1,6 @@
 """What a task is made of. A built-in task's module fills in one `Task` and names it `TASK`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -12,7 +12,7 @@ from saslm.files.split import Split
 from saslm.items.item import Item
 from saslm.progress import Progress, no_progress
 from saslm.scoring.measures import Scoring
-from saslm.stats.intervals import Estimate
+from saslm.stats.figure import Cheat, Measure
 from saslm.tasks.reasons import Reason
 
 Outcome = Literal["correct", "wrong", "unscored"]
@@ -47,24 +47,6 @@ def set_apart(
 ) -> Grade:
     """The verdict on a row that cannot be checked, through no doing of the model's. It is outside n."""
     return Grade("unscored", detail, False, measures or {}, facts=facts or {}, reason=reason)
-
-
-@dataclass(frozen=True)
-class Baseline:
-    """The accuracy, from 0 to 1, of a named way of answering that needs no knowledge."""
-
-    name: str
-    accuracy: float
-
-
-@dataclass(frozen=True)
-class Pooled:
-    """A measure of all of a task's answers at once, which no sum of pairs gives, such as corpus chrF."""
-
-    label: str
-    estimate: Estimate
-    baseline: Baseline | None = None
-    signature: str = ""  # as the library that defines the measure writes it
 
 
 def given_input(item: Item) -> str:
@@ -117,7 +99,7 @@ class Built:
     split: Split | None = None
     skipped: Mapping[str, int] = field(default_factory=dict)  # how much input was passed over, by reason
     facts: Mapping[str, Any] = field(default_factory=dict)  # printed, and kept in the card
-    baselines: Sequence[Baseline] = ()  # beyond the task's own
+    cheats: Sequence[Cheat] = ()  # beyond the task's own
     limits: Sequence[str] = ()
     training_text: Sequence[Mapping[str, str]] = ()  # rows of `document` and `text`, cleaned as the items are
 
@@ -140,20 +122,21 @@ class Task:
 
     `grade` gets the prediction as the file gave it (never a failed request). It raises `InputError` for an
     item that lacks what the task needs, and never for anything that a model might have written.
+
+    `cheats` gives every cheat on the accuracy, from the items in n, of which there is at least one. Each of
+    `measures` gives its own, from the items that have its score.
     """
 
     name: str
     language: Language
     wording: Wording
     grade: Callable[[Item, Any], Grade]
-    baseline: Callable[[Sequence[Item]], Baseline | None]
+    cheats: Callable[[Sequence[Item]], Iterable[Cheat | None]]
     limits: tuple[str, ...]
     builder: Builder | None = None
-    measures: Mapping[str, str] = field(default_factory=dict)  # each measure's label in the table
-    measure_baselines: Callable[[Sequence[Item]], Mapping[str, Baseline]] = lambda items: {}
-    pooled_measures: Callable[[Sequence[Item]], Mapping[str, Pooled]] = lambda items: {}
-    lower_is_better: tuple[str, ...] = ()  # the measures that count errors
-    rises_with_training: tuple[str, ...] = ()  # the measures shown to, on small base models
+    measures: tuple[Measure, ...] = ()  # of what is written, beside the accuracy
+    # By a measure's name, its settings on these items, as the library that defines it writes them.
+    signatures: Callable[[Sequence[Item]], Mapping[str, str]] = lambda items: {}
     writes_verse: bool = False  # the answer is Sanskrit verse, so its words can be checked
     rules: str = ""  # names the rule set in the signature, where one could change a verdict
     scoring: Scoring = field(default_factory=Scoring)

@@ -9,7 +9,7 @@ import pytest
 import saslm
 from saslm import InputError, grade
 from saslm.files.shapes import ShapeError
-from saslm.tasks.summary import read_grades
+from saslm.tasks.stored import read_grades
 
 OPTIONS = ["Overmind", "Supermind", "Mind"]
 

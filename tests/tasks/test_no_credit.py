@@ -6,7 +6,7 @@ import pytest
 
 import saslm
 from saslm import grade
-from saslm.tasks.summary import by_model, read_grades
+from saslm.tasks.stored import by_model, read_grades
 
 SPLITS = {
     "himālayaḥ": "hima ālayaḥ",

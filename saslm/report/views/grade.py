@@ -4,24 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from saslm.files.result import Result
 from saslm.report.content import Block, Case, Cases, Listing, Note, Part, Table
-from saslm.report.tables import Figures, Rate, confusions, in_words, rate_in_words, rate_table
+from saslm.report.tables import Figures, Rate, confusions, in_words, rate_in_words, rate_of, rate_table
 from saslm.report.verses import verse_of
 from saslm.report.views.plain import STALE, as_words, model_name, models_of
-from saslm.stats.intervals import StoredEstimate
-from saslm.stats.wording import counted
+from saslm.stats.figure import Figure, decided, from_stored
+from saslm.stats.wording import against_best_cheat, against_cheats, counted
 from saslm.tasks.coverage import answered_in_words, reason_of
+from saslm.tasks.figures import ACCURACY
 from saslm.tasks.predictions import listed
 from saslm.tasks.reasons import REASONS, UNANSWERED
+from saslm.tasks.records import Entry, ModelSummary, TaskSummary, is_counted, model_of
 from saslm.tasks.sampling import grouped
-from saslm.tasks.summary import (
-    Entry,
-    MeasureSummary,
-    ModelSummary,
-    TaskSummary,
-    is_counted,
-    model_of,
-    read_grades,
-)
+from saslm.tasks.stored import read_grades
 from saslm.text.display import one_line
 
 FIELDS = ("id", "context", "input", "metre", "options", "answer", "prediction", "detail", "warnings")
@@ -74,14 +68,21 @@ def _unchecked(model: ModelSummary, entries: Sequence[Entry]) -> str:
 
 def _figures(model: ModelSummary, label: str) -> list[Block]:
     """One model's tables and verdicts. `label` names it where there are several."""
-    tasks = model["tasks"]
-    blocks: list[Block] = [_accuracies(tasks, label), *_measures(tasks, label)]
+    tasks, (accuracies, measures) = model["tasks"], _decided(model)
+    blocks: list[Block] = [_accuracies(tasks, accuracies, label), *_measures(tasks, measures, label)]
     if words := model["words"]:
         is_odd = bool(words["fewer_known_words"] or words["more_copied"])
         blocks.append(Note(label + words["statement"], alarm=is_odd))
-    if level := [name for name, task in tasks.items() if task["beats_baseline"] is False]:
-        blocks.append(Note(f"{label}Not shown to beat the know-nothing baseline: {', '.join(level)}."))
+    if tested := {name: figure for name, figure in accuracies.items() if figure.verdict}:
+        blocks.append(Note(against_cheats(label.removesuffix(": ") or "The model", tested)))
     return blocks + [Note(label + sentence) for sentence in _withheld(tasks)]
+
+
+def _decided(model: ModelSummary) -> tuple[dict[str, Figure], list[Figure]]:
+    """Each task's accuracy, and the other figures."""
+    figures = decided(list(map(from_stored, model["figures"])))
+    accuracies = {figure.task: figure for figure in figures if figure.measure == ACCURACY}
+    return accuracies, [figure for figure in figures if figure.measure != ACCURACY]
 
 
 def _withheld(tasks: Mapping[str, TaskSummary]) -> list[str]:
@@ -89,75 +90,50 @@ def _withheld(tasks: Mapping[str, TaskSummary]) -> list[str]:
     return [f"No verdict in {in_words(names)}: {cause}." for cause, names in causes.items() if cause]
 
 
-def _accuracies(tasks: Mapping[str, TaskSummary], label: str) -> Table:
-    rates = [
-        _rate(
-            name,
-            task["accuracy"],
-            task,
-            [f"{n:,}" for n in (task["correct"], task["unscored"], task["apart"])],
-        )
-        for name, task in tasks.items()
-    ]
+def _accuracies(tasks: Mapping[str, TaskSummary], figures: Mapping[str, Figure], label: str) -> Table:
+    rates = []
+    for name, task in tasks.items():
+        counts = [f"{n:,}" for n in (task["correct"], task["unscored"], task["apart"])]
+        rates.append(_rate(name, figures[name], counts) if name in figures else Rate(name, None, more=counts))
     headers = ("task", "accuracy", "correct", "unscored", "outside n")
-    has_signal = all(task["rises_with_training"] or not task["accuracy"] for task in tasks.values())
-    return rate_table(
-        f"{label}Accuracy by task", rates, headers=headers, note="" if has_signal else NO_SIGNAL
-    )
+    note = NO_SIGNAL if any(figure.caveat for figure in figures.values()) else ""
+    return rate_table(f"{label}Accuracy by task", rates, headers=headers, note=note)
 
 
-def _measures(tasks: Mapping[str, TaskSummary], label: str) -> list[Table]:
-    measures = [(name, measure) for name, task in tasks.items() for measure in task["measures"].values()]
-    rates = [_rate(f"{name}: {measure['label']}", measure, measure) for name, measure in measures]
-    notes = [f"{each['label']}: {each['signature']}." for _, each in measures if each.get("signature")]
-    if not all(measure["rises_with_training"] for _, measure in measures):
+def _measures(tasks: Mapping[str, TaskSummary], figures: Sequence[Figure], label: str) -> list[Table]:
+    rates = [_rate(f"{figure.task}: {figure.measure.label}", figure) for figure in figures]
+    measures = [measure for task in tasks.values() for measure in task["measures"].values()]
+    notes = [f"{each['label']}: {each['signature']}." for each in measures if each["signature"]]
+    if any(figure.caveat for figure in figures):
         notes.append("* Not shown to rise with training.")
     table = rate_table(f"{label}Also measured", rates, headers=("measure", "value"), note=" ".join(notes))
     return [table] if rates else []
 
 
-def _rate(
-    label: str,
-    estimate: StoredEstimate | None,
-    figure: TaskSummary | MeasureSummary,
-    more: Sequence[str] = (),
-) -> Rate:
-    label += " *" if estimate and not figure["rises_with_training"] else ""
-    if baseline := figure["baseline"]:
-        return Rate(
-            label, estimate, baseline["accuracy"], baseline["name"], None, figure["beats_baseline"], more
-        )
-    return Rate(label, estimate, more=more)
+def _rate(label: str, figure: Figure, more: Sequence[str] = ()) -> Rate:
+    return rate_of(label + " *" * bool(figure.caveat), figure, more)
 
 
 def _finding(name: str, model: ModelSummary, rows: int) -> str:
-    sentences = [_accuracy_finding(name, model["tasks"], rows), *_withheld(model["tasks"])]
+    sentences = [_accuracy_finding(name, _decided(model)[0], rows), *_withheld(model["tasks"])]
     words = model["words"]
     if words and (words["fewer_known_words"] or words["more_copied"] or not words["checked"]):
         sentences.append(words["statement"])
     return " ".join(sentences)
 
 
-def _accuracy_finding(model: str, tasks: Mapping[str, TaskSummary], rows: int) -> str:
-    graded = {name: accuracy for name, task in tasks.items() if (accuracy := task["accuracy"])}
-    if not graded:
+def _accuracy_finding(model: str, figures: Mapping[str, Figure], rows: int) -> str:
+    if not figures:
         return f"No rule could grade any of the {counted(rows, 'answer')}."
-    if len(graded) == 1:
-        [(name, accuracy)] = graded.items()
-        finding = f"{model} has {rate_in_words(accuracy)} right in {name}."
-    else:  # No pooled rate: a coin toss on a yes-or-no task would lift it.
-        n = sum(task["n"] for task in tasks.values())
-        finding = f"{model} was checked on {counted(n, 'answer')} in {len(graded)} tasks."
-    ahead = [name for name, task in tasks.items() if task["beats_baseline"]]
-    level = sum(task["beats_baseline"] is False for task in tasks.values())
-    if ahead:
-        rest = f", but not in {counted(level, 'other task')}" if level else ""
-        return f"{finding} It is shown to beat a know-nothing baseline in {in_words(ahead)}{rest}."
-    if level:
-        return f"{finding} In no task is it shown to beat a know-nothing baseline."
-    if any(task["withheld"] for task in tasks.values()):
-        return finding
-    return f"{finding} There is no baseline to hold this against."
+    if len(figures) == 1:
+        [(name, figure)] = figures.items()
+        finding = f"{model} has {rate_in_words(figure.estimate.as_dict())} right in {name}."
+        return finding if figure.withheld else f"{finding} {against_best_cheat(figure)}"
+    # No pooled rate: a coin toss on a yes-or-no task would lift it.
+    n = sum(figure.estimate.n for figure in figures.values())
+    finding = f"{model} was checked on {counted(n, 'answer')} in {len(figures)} tasks."
+    tested = {name: figure for name, figure in figures.items() if figure.verdict}
+    return f"{finding} {against_cheats('It', tested)}" if tested else finding
 
 
 def _picks(entries: Sequence[Figures]) -> Iterator[tuple[str, str, list[str]]]:

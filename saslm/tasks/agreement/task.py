@@ -22,7 +22,7 @@ from saslm.tasks.agreement.inflection import Cell, Form, Inflections, read_form
 from saslm.tasks.agreement.joined import Gap, gap_for
 from saslm.tasks.agreement.pairs import Site, Wrong, find_sites, with_guessed_links
 from saslm.tasks.agreement.urdu import urdu_pairs
-from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_baseline, choice_wording, grade_choice
+from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_cheats, choice_wording, grade_choice
 from saslm.tasks.balance import ALWAYS_KEPT
 from saslm.tasks.sampling import in_turns
 from saslm.tasks.shortcuts import UNBALANCED, Appeal, Shortcuts, Way, choose, rhyme_letters, way
@@ -86,7 +86,7 @@ def build(request: BuildRequest, lexicon: Path | None = None) -> Built:
     rows = [_row(pair, position, ids) for pair, position in zip(chosen.items, positions, strict=True)]
     facts = {"wrong_forms_from": dict(Counter(row["wrong_form_from"] for row in rows))}
     limits = [*_BUILD_LIMITS, *[NO_DEPENDENCIES_LIMIT] * any(pair.line.guessed for pair in chosen.items)]
-    return Built(rows, [path for path, _ in files], split, skipped, facts, chosen.baselines, limits)
+    return Built(rows, [path for path, _ in files], split, skipped, facts, chosen.cheats, limits)
 
 
 def _sites(
@@ -215,7 +215,7 @@ TASK = Task(
         ).instruction(item),
     ),
     grade=grade_choice,
-    baseline=choice_baseline,
+    cheats=choice_cheats,
     scoring=Scoring(rule="sum"),
     limits=(
         "agreement: the wrong form agrees with no word before it. Word order is free, so it could still "

@@ -64,7 +64,7 @@ def urdu_pairs(sentences: Sequence[Sentence], split: Split, request: BuildReques
 
     chosen = choose(candidates(), request.limit)
     skipped[UNBALANCED] += chosen.left_out
-    return Built(chosen.items, split=split, skipped=skipped, baselines=chosen.baselines, limits=_LIMITS)
+    return Built(chosen.items, split=split, skipped=skipped, cheats=chosen.cheats, limits=_LIMITS)
 
 
 def _sites(sentence: Sentence) -> Iterator[tuple[Word, Word, dict[str, str]]]:

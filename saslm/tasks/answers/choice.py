@@ -10,6 +10,7 @@ from saslm.errors import InputError
 from saslm.files.fields import is_blank
 from saslm.items.item import Item
 from saslm.items.options import answer_index, option_index
+from saslm.stats.figure import Cheat
 from saslm.tasks.answers.reply import (
     affirmed,
     as_text,
@@ -21,8 +22,8 @@ from saslm.tasks.answers.reply import (
     unwrap,
 )
 from saslm.tasks.answers.scripts import answer_key, item_key
-from saslm.tasks.baselines import best, commonest_answer
-from saslm.tasks.task import Baseline, Grade, Wording
+from saslm.tasks.cheats import commonest_answer, earning
+from saslm.tasks.task import Grade, Wording
 from saslm.text.urdu import has_urdu, same_urdu
 
 CHOICE_LIMIT = (
@@ -86,12 +87,10 @@ def grade_choice(item: Item, prediction: Any) -> Grade:
     return Grade("correct" if same else "wrong", detail, facts={"chosen_option": chosen})
 
 
-def choice_baseline(items: Sequence[Item]) -> Baseline | None:
-    """A random option, or one position always, whichever does better."""
-    if not items:
-        return None
-    chance = Baseline("a random option", sum(1 / len(item.options) for item in items) / len(items))
-    return best(chance, commonest_answer(f"option {_mark(right_option(item))}" for item in items))
+def choice_cheats(items: Sequence[Item]) -> list[Cheat]:
+    """A random option, and one position always."""
+    chance = earning("a random option", (1 / len(item.options) for item in items))
+    return [chance, commonest_answer(f"option {_mark(right_option(item))}" for item in items)]
 
 
 def list_options(item: Item) -> str:

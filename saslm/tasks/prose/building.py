@@ -8,6 +8,7 @@ import click
 
 from saslm.errors import InputError
 from saslm.files.corpus import document_files, read_documents
+from saslm.stats.figure import Cheat
 from saslm.tasks.prose.cleaning import as_training_text
 from saslm.tasks.prose.excerpts import (
     MAX_DOCUMENT_SHARE,
@@ -17,7 +18,7 @@ from saslm.tasks.prose.excerpts import (
     Made,
     hold_out,
 )
-from saslm.tasks.task import Baseline, BuildRequest, Built
+from saslm.tasks.task import BuildRequest, Built
 
 HELD_OUT = 0.1
 
@@ -84,7 +85,7 @@ def as_built(
             **({"training_characters": sum(len(row["text"]) for row in training)} if training else {}),
             **facts,
         },
-        baselines=[Baseline(*baseline) for baseline in made.baselines.items()],
+        cheats=[Cheat(name, accuracy) for name, accuracy in made.baselines.items()],
         limits=[
             *limits,
             *made.limits,

@@ -8,7 +8,7 @@ import click
 from saslm.cloze.ontology import read_ontology
 from saslm.cloze.pair_score import BY_PAIRS
 from saslm.lm.spec import ModelSpec
-from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_baseline, choice_wording, grade_choice
+from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_cheats, choice_wording, grade_choice
 from saslm.tasks.prose.build_cloze import build_cloze
 from saslm.tasks.prose.building import HELD_OUT, PROSE_OPTIONS, as_built, read_held_out
 from saslm.tasks.prose.excerpts import MAX_SHARE
@@ -69,7 +69,7 @@ TASK = Task(
     scoring=BY_PAIRS,
     wording=choice_wording("Choose the option that fits best."),
     grade=grade_choice,
-    baseline=choice_baseline,
+    cheats=choice_cheats,
     limits=(CHOICE_LIMIT,),
     builder=Builder(
         _build,

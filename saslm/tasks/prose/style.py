@@ -6,7 +6,7 @@ import click
 
 from saslm.cloze.ontology import read_ontology
 from saslm.scoring.measures import Scoring
-from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_baseline, choice_wording, grade_choice
+from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_cheats, choice_wording, grade_choice
 from saslm.tasks.prose.build_style import KINDS, build_style
 from saslm.tasks.prose.building import HELD_OUT, PROSE_OPTIONS, as_built, read_held_out
 from saslm.tasks.prose.excerpts import MAX_SHARE
@@ -52,7 +52,7 @@ TASK = Task(
     ),
     wording=choice_wording("Choose the sentence that the author wrote."),
     grade=grade_choice,
-    baseline=choice_baseline,
+    cheats=choice_cheats,
     limits=(CHOICE_LIMIT,),
     builder=Builder(
         _build,

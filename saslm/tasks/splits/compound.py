@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
@@ -15,14 +15,16 @@ from saslm.files.treebank import Sentence
 from saslm.items.item import Item
 from saslm.sandhi.spelling import close_up, fold_nasals
 from saslm.scoring.measures import Scoring
+from saslm.stats.figure import Cheat, Measure
 from saslm.tasks.answers.reply import shorten, unreadable
+from saslm.tasks.cheats import on_sample
 from saslm.tasks.shortcuts import Shortcuts
 from saslm.tasks.splits.items import Draft, built_from, evenly, item_row
 from saslm.tasks.splits.parts import (
+    BASELINE_ITEMS,
     Words,
-    baseline_sample,
     blind_cut,
-    cutting_baseline,
+    cutting_cheat,
     gold_splits,
     joined_input,
     read_answer,
@@ -32,7 +34,7 @@ from saslm.tasks.splits.parts import (
 )
 from saslm.tasks.splits.sources import SOURCE_OPTIONS, Joining, read_joinings, word_key
 from saslm.tasks.splits.wrong import LikeWords
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Task, Wording, set_apart
+from saslm.tasks.task import Builder, BuildRequest, Built, Grade, Task, Wording, set_apart
 from saslm.text.tables import VOWELS
 
 # Under a limit, compounds come first whose last member the input uses this often, so a model can know it.
@@ -117,13 +119,18 @@ def boundaries(compound: str, members: Sequence[str]) -> set[int]:
     return places
 
 
-def f1_floor(items: Sequence[Item]) -> Mapping[str, Baseline]:
-    hits = total = 0
-    for item in baseline_sample(items):
+def _f1_of_cutting(items: Sequence[Item]) -> Cheat:
+    counts = []
+    for item in items:
         compound = joined_input(item, "compound").slp1[0]
-        counts = _f1_counts(compound, blind_cut(compound), gold_splits(item, "members")[0].slp1)
-        hits, total = hits + counts[0], total + counts[1]
-    return {"boundary_f1": Baseline("cut in the middle", hits / total)} if total else {}
+        counts.append(_f1_counts(compound, blind_cut(compound), gold_splits(item, "members")[0].slp1))
+    hits, total = map(sum, zip(*counts, strict=True))
+    return Cheat("cut in the middle", hits / max(1, total), counts)
+
+
+BOUNDARY_F1 = Measure(
+    "boundary_f1", "boundary F1", cheat=lambda items: [on_sample(items, BASELINE_ITEMS, _f1_of_cutting)]
+)
 
 
 def compounds_in(
@@ -196,9 +203,8 @@ TASK = Task(
         max_new_tokens=128,
     ),
     grade=grade,
-    baseline=lambda items: cutting_baseline(items, "compound", "members"),
-    measures={"boundary_f1": "boundary F1"},
-    measure_baselines=f1_floor,
+    cheats=lambda items: [cutting_cheat(items, "compound", "members")],
+    measures=(BOUNDARY_F1,),
     scoring=Scoring(rule="sum", tests_vocabulary=True),
     limits=(
         "compound: the members are held to the row's answer, and sources differ on how far to divide. "

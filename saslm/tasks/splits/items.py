@@ -125,6 +125,6 @@ def built_from(
         found.files,
         found.split,
         found.skipped,
-        baselines=chosen.baselines,
+        cheats=chosen.cheats,
         limits=[RULE_MADE_LIMIT, limit],
     )

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from random import Random
 from typing import Any, NamedTuple
 
 from saslm.errors import InputError
@@ -11,11 +10,11 @@ from saslm.items.item import Item
 from saslm.sandhi.join import BENGALI, Form, check_slp1, join_slp1
 from saslm.sandhi.junction import named_words
 from saslm.sandhi.spelling import pausal, read_parts, read_text
+from saslm.stats.figure import Cheat
 from saslm.tasks.answers import spans
 from saslm.tasks.answers.reply import as_text, shorten
 from saslm.tasks.answers.scripts import answer_key, answer_scheme, item_scheme, spelling_key
-from saslm.tasks.sampling import sample_in_order
-from saslm.tasks.task import Baseline
+from saslm.tasks.cheats import earning, on_sample
 from saslm.text.tables import VOWELS
 
 BASELINE_ITEMS = 2000
@@ -161,14 +160,12 @@ def blind_cut(joined: str) -> list[str]:
     return [joined[:middle], joined[middle:]] if middle else [joined]
 
 
-def cutting_baseline(items: Sequence[Item], joined_field: str, parts_field: str) -> Baseline | None:
-    """What `blind_cut` scores, on an even sample of a large file."""
-    sample, right = baseline_sample(items), 0
-    for item in sample:
-        joined, golds = joined_input(item, joined_field).slp1[0], gold_splits(item, parts_field)
-        right += any(same_split(blind_cut(joined), gold.slp1) for gold in golds)
-    return Baseline("cut at the spaces, or in the middle", right / len(sample)) if sample else None
+def cutting_cheat(items: Sequence[Item], joined_field: str, parts_field: str) -> Cheat:
+    """What `blind_cut` scores."""
 
+    def is_right(item: Item) -> bool:
+        cut = blind_cut(joined_input(item, joined_field).slp1[0])
+        return any(same_split(cut, gold.slp1) for gold in gold_splits(item, parts_field))
 
-def baseline_sample(items: Sequence[Item]) -> Sequence[Item]:
-    return sample_in_order(items, BASELINE_ITEMS, Random(0))
+    name = "cut at the spaces, or in the middle"
+    return on_sample(items, BASELINE_ITEMS, lambda sample: earning(name, map(is_right, sample)))

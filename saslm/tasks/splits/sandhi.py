@@ -15,7 +15,7 @@ from saslm.tasks.shortcuts import Shortcuts
 from saslm.tasks.splits.items import Draft, built_from, item_row, spread_over_rules
 from saslm.tasks.splits.parts import (
     Words,
-    cutting_baseline,
+    cutting_cheat,
     fits_rules,
     gold_splits,
     joined_input,
@@ -32,7 +32,7 @@ from saslm.tasks.splits.sources import (
     tokens_and_pairs,
 )
 from saslm.tasks.splits.wrong import wrong_splits
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Task, Wording, set_apart
+from saslm.tasks.task import Builder, BuildRequest, Built, Grade, Task, Wording, set_apart
 from saslm.text.schemes import from_slp1
 
 
@@ -61,10 +61,6 @@ def _rejoining(joined: Words, given: Words) -> tuple[str, dict[str, bool]]:
     form = rejoined(joined, given) if len(given.slp1) > 1 else None
     how = f"rejoins by {sutras(form)}" if form else "does not rejoin" if len(given.slp1) > 1 else "not split"
     return how, {"rejoins": form is not None}
-
-
-def baseline(items: Sequence[Item]) -> Baseline | None:
-    return cutting_baseline(items, "joined", "parts")
 
 
 def build(request: BuildRequest, unjoined: bool = False, field: Sequence[str] = ()) -> Built:
@@ -110,7 +106,7 @@ TASK = Task(
         max_new_tokens=96,
     ),
     grade=grade,
-    baseline=baseline,
+    cheats=lambda items: [cutting_cheat(items, "joined", "parts")],
     rules=rule_set(),
     scoring=Scoring(rule="sum", tests_vocabulary=True),
     limits=(

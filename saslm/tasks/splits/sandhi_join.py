@@ -11,13 +11,14 @@ from saslm.sandhi.join import Form, check_slp1, join_slp1
 from saslm.sandhi.rules import Rule, rule_set
 from saslm.sandhi.spelling import pausal, sound_key
 from saslm.scoring.measures import Scoring
+from saslm.stats.figure import Cheat
 from saslm.tasks.answers.reply import as_text, shorten, unreadable
-from saslm.tasks.baselines import guesser
+from saslm.tasks.cheats import guesser, on_sample
 from saslm.tasks.shortcuts import Shortcuts
 from saslm.tasks.splits.items import Draft, built_from, item_row, spread_over_rules
 from saslm.tasks.splits.parts import (
+    BASELINE_ITEMS,
     Words,
-    baseline_sample,
     fits_rules,
     is_internal,
     item_parts,
@@ -33,7 +34,7 @@ from saslm.tasks.splits.sources import (
     tokens_and_pairs,
 )
 from saslm.tasks.splits.wrong import wrong_joins
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Task, Wording, set_apart
+from saslm.tasks.task import Builder, BuildRequest, Built, Grade, Task, Wording, set_apart
 from saslm.text.schemes import from_slp1
 
 
@@ -88,9 +89,8 @@ def _answers(item: Item) -> list[Words]:
     return [item_text(str(text), item) for text in listed]
 
 
-def baseline(items: Sequence[Item]) -> Baseline | None:
-    sample = baseline_sample(items)
-    return guesser("the words as they are", sample, grade, lambda item: str(_parts(item)))
+def _unjoined(items: Sequence[Item]) -> Cheat:
+    return guesser("the words as they are", items, grade, lambda item: str(_parts(item)))
 
 
 def build(request: BuildRequest, unjoined: bool = False, field: Sequence[str] = ()) -> Built:
@@ -128,7 +128,7 @@ TASK = Task(
         max_new_tokens=96,
     ),
     grade=grade,
-    baseline=baseline,
+    cheats=lambda items: [on_sample(items, BASELINE_ITEMS, _unjoined)],
     rules=rule_set(),
     scoring=Scoring(rule="sum", tests_vocabulary=True),
     limits=(

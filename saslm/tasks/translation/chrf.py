@@ -1,12 +1,14 @@
 """sacreBLEU's default chrF, from 0 to 1: of one sentence, and of a corpus with its interval."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import cache
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import zip_longest
-from typing import TYPE_CHECKING
+from statistics import fmean
+from typing import TYPE_CHECKING, Self
 
 from saslm.stats.intervals import Clusters, Estimate, mean, proportion
+from saslm.stats.paired import Difference, paired_means
 
 if TYPE_CHECKING:
     from sacrebleu.metrics.chrf import CHRF
@@ -19,32 +21,70 @@ def _metric() -> "CHRF":
     return CHRF()
 
 
-def chrf(translation: str, references: Sequence[str]) -> float:
-    """Against the closest reference."""
-    return float(_metric().sentence_score(translation, references).score) / 100
+def ngram_counts(translation: str, references: Sequence[str]) -> list[int]:
+    """The counts that chrF is made of, against the closest reference. They add up over a corpus."""
+    [counts] = _metric()._extract_corpus_statistics([translation], [[each] for each in references])
+    return list(counts)
 
 
-def corpus_chrf(
-    pairs: Sequence[tuple[str, Sequence[str]]], documents: Clusters = None
-) -> tuple[Estimate, str]:
-    """From each translation with its references: the figure with a jackknife interval, and its signature."""
-    metric, n = _metric(), len(pairs)
-    translations, references = zip(*pairs, strict=True)
-    # These two steps are `corpus_score`. Apart, they give the counts that leave one sentence out.
-    counts = metric._extract_corpus_statistics(translations, list(zip_longest(*references)))
-    totals = list(map(sum, zip(*counts, strict=True)))
+def chrf(counts: Sequence[float]) -> float:
+    """With `ngram_counts`, this is sacreBLEU's `corpus_score` in its two steps."""
+    return float(_metric()._compute_score_from_stats(list(counts)).score) / 100  # type: ignore[arg-type]
 
-    def score(left_out: Sequence[int]) -> float:
-        rest = [total - own for total, own in zip_longest(totals, left_out, fillvalue=0)]
-        return float(metric._compute_score_from_stats(rest).score) / 100
 
-    value = score([])
-    pseudo = mean([n * value - (n - 1) * score(own) for own in counts], documents)
-    half_width = (pseudo.high - pseudo.low) / 2
-    if 1e-9 < half_width < 1:
-        found = replace(
-            pseudo, value=value, low=max(0.0, value - half_width), high=min(1.0, value + half_width)
-        )
-    else:  # With no spread to go by, a share's variance is at most that of a yes-or-no outcome.
-        found = proportion([value] * n, documents)
-    return found, str(metric.get_signature().format())
+def chrf_signature(reference_counts: Iterable[int]) -> str:
+    """sacreBLEU's signature, for sentences with these numbers of references."""
+    from sacrebleu.metrics.chrf import CHRF
+
+    references = zip_longest(*(["a"] * count for count in set(reference_counts)))
+    return str(CHRF(references=list(references)).get_signature().format())
+
+
+@dataclass(frozen=True)
+class CorpusChrf:
+    """The `Sample` of sentences' `ngram_counts`. Its interval and its test are the jackknife's."""
+
+    counts: Sequence[Sequence[float]]
+    clusters: Clusters = None
+
+    @property
+    def n(self) -> int:
+        return len(self.counts)
+
+    @cached_property
+    def _totals(self) -> list[float]:
+        return list(map(sum, zip(*self.counts, strict=True)))
+
+    @property
+    def value(self) -> float:
+        return chrf(self._totals)
+
+    @cached_property
+    def _pseudo_values(self) -> list[float]:
+        whole = self.n * self.value
+        rests = ([total - part for total, part in zip(self._totals, row, strict=True)] for row in self.counts)
+        return [whole - (self.n - 1) * chrf(rest) for rest in rests]
+
+    def estimate(self) -> Estimate:
+        value, pseudo = self.value, mean(self._pseudo_values, self.clusters)
+        half_width = (pseudo.high - pseudo.low) / 2
+        if not 1e-9 < half_width < 1:
+            # With no spread to go by, a share's variance is at most that of a yes-or-no outcome.
+            return proportion([value] * self.n, self.clusters)
+        low, high = max(0.0, value - half_width), min(1.0, value + half_width)
+        return replace(pseudo, value=value, low=low, high=high)
+
+    def pairs_with(self, other: Self) -> bool:
+        return self.n == other.n
+
+    def minus(self, other: Self) -> Difference:
+        return paired_means(other._centred(), self._centred(), self.clusters)
+
+    def averaged_with(self, others: Sequence[Self]) -> Self:
+        sentences = zip(self.counts, *(other.counts for other in others), strict=True)
+        return replace(self, counts=[list(map(fmean, zip(*rows, strict=True))) for rows in sentences])
+
+    def _centred(self) -> list[float]:
+        """The pseudo-values, moved so that their mean is the corpus's value."""
+        shift = self.value - fmean(self._pseudo_values)
+        return [value + shift for value in self._pseudo_values]

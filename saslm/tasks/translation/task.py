@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 from random import Random
 from statistics import fmean
@@ -16,12 +16,12 @@ from saslm.files.fields import is_blank
 from saslm.files.split import split_documents
 from saslm.items.item import Item
 from saslm.scoring.measures import Scoring
-from saslm.tasks.answers.known import without_echo
+from saslm.stats.figure import Cheat, Measure
 from saslm.tasks.answers.reply import MAX_ANSWER_CHARS, as_text, read_boolean, shorten, unwrap
 from saslm.tasks.answers.wrapping import plain, spoken
 from saslm.tasks.sampling import grouped, peer_groups, sample_in_order, share_options
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Pooled, Task, Wording, set_apart
-from saslm.tasks.translation.chrf import chrf, corpus_chrf
+from saslm.tasks.task import Builder, BuildRequest, Built, Grade, Task, Wording, set_apart
+from saslm.tasks.translation.chrf import CorpusChrf, chrf, chrf_signature, ngram_counts
 from saslm.tasks.translation.parallel import Pair, read_pairs
 from saslm.text.foreign import unknown_letters
 from saslm.text.sanskrit import comparison_key
@@ -49,17 +49,18 @@ _ENGLISH = re.compile(r"\b(?:the|of|and|is|are|with|that|you)\b", re.I)
 def grade(item: Item, prediction: Any) -> Grade:
     references = _references(item)
     text = _translation(prediction)
-    score = chrf(text, references) if references else None
+    counts = ngram_counts(text, references) if references else None
+    score, facts = chrf(counts) if counts else None, {"chrf_counts": counts}
     measures = {} if score is None else {"chrf": (round(score, 6), 1)}
     proxy = "no reference" if score is None else f"chrF={score * 100:.1f} (a proxy only)"
     rating = _rating(item)
     if rating is not None:
         detail = f"rated {'faithful' if rating else 'not faithful'}; {proxy}"
-        return Grade("correct" if rating else "wrong", detail, measures=measures)
+        return Grade("correct" if rating else "wrong", detail, measures=measures, facts=facts)
     if not text:
-        return Grade("unscored", "the answer is empty", measures=measures)
+        return Grade("unscored", "the answer is empty", measures=measures, facts=facts)
     detail = f"{proxy}; nobody has rated it"
-    return set_apart("unrated", detail, measures=measures)
+    return set_apart("unrated", detail, measures=measures, facts=facts)
 
 
 def _translation(prediction: Any) -> str:
@@ -90,26 +91,37 @@ def _rating(item: Item) -> bool | None:
     return faithful
 
 
-def chrf_floor(items: Sequence[Item]) -> Mapping[str, Baseline]:
-    scores = [chrf(other, own) for other, own in _unrelated(items)]
-    return {"chrf": Baseline(_UNRELATED, fmean(scores))} if scores else {}
-
-
-def _unrelated(items: Sequence[Item]) -> list[tuple[str, list[str]]]:
-    """Any two sentences of a language share letters, so another item's reference is well above zero."""
+def _unrelated(items: Sequence[Item]) -> list[list[int]]:
+    """The counts of another item's reference, on a sample. Any two sentences of a language share letters."""
     sample = [_references(item) for item in sample_in_order(items, FLOOR_SAMPLE, Random(0))]
     others = sample[len(sample) // 2 :] + sample[: len(sample) // 2]
-    return [(other[0], own) for own, other in zip(sample, others, strict=True) if other != own]
+    return [
+        ngram_counts(other[0], right) for right, other in zip(sample, others, strict=True) if other != right
+    ]
 
 
-def pooled_chrf(items: Sequence[Item]) -> Mapping[str, Pooled]:
-    """The figure that papers give. It weighs long sentences more than the mean over sentences does."""
-    if not items:
-        return {}
-    pairs = [(_translation(without_echo(item.row["prediction"], item)), _references(item)) for item in items]
-    estimate, signature = corpus_chrf(pairs, [item.document for item in items])
-    floor = Baseline(_UNRELATED, corpus_chrf(others)[0].value) if (others := _unrelated(items)) else None
-    return {"corpus_chrf": Pooled("corpus chrF (a proxy only)", estimate, floor, signature)}
+def _mean_cheats(items: Sequence[Item]) -> list[Cheat]:
+    return [Cheat(_UNRELATED, fmean(map(chrf, counts)))] if (counts := _unrelated(items)) else []
+
+
+def _corpus_cheats(items: Sequence[Item]) -> list[Cheat]:
+    return [Cheat(_UNRELATED, CorpusChrf(counts).value)] if (counts := _unrelated(items)) else []
+
+
+MEAN_CHRF = Measure("chrf", "mean chrF (a proxy only)", cheat=_mean_cheats)
+# The figure that papers give. It weighs long sentences more than the mean over sentences does.
+CORPUS_CHRF = Measure(
+    "corpus_chrf",
+    "corpus chrF (a proxy only)",
+    cheat=_corpus_cheats,
+    score=lambda entry: entry.get("chrf_counts") if "measures" in entry else None,
+    sample=CorpusChrf,
+)
+
+
+def _signatures(items: Sequence[Item]) -> dict[str, str]:
+    counts = {len(_references(item)) for item in items} - {0}
+    return {CORPUS_CHRF.name: chrf_signature(counts)} if counts else {}
 
 
 def _language(item: Item) -> str:
@@ -216,10 +228,9 @@ TASK = Task(
         sanskrit_fields=("input",),
     ),
     grade=grade,
-    baseline=lambda items: None,
-    measures={"chrf": "mean chrF (a proxy only)"},
-    measure_baselines=chrf_floor,
-    pooled_measures=pooled_chrf,
+    cheats=lambda items: (),
+    measures=(MEAN_CHRF, CORPUS_CHRF),
+    signatures=_signatures,
     rules="chrf-c6-w0-b2",
     scoring=Scoring(
         caveat="This task has not been shown to rise with training: no run in both languages was tested."

@@ -1,8 +1,9 @@
 """Does this line scan in this bahr? Name its bahr. Write a line in it."""
 
 import re
-from collections import Counter
+from collections import ChainMap
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ import click
 from saslm.errors import InputError
 from saslm.files.fields import is_blank
 from saslm.items.item import Item
+from saslm.stats.figure import Cheat, Measure
 from saslm.tasks.answers.choice import read_option
 from saslm.tasks.answers.reply import (
     affirmed,
@@ -21,8 +23,10 @@ from saslm.tasks.answers.reply import (
     unwrap,
 )
 from saslm.tasks.answers.spans import read_urdu_lines
-from saslm.tasks.task import Baseline, Builder, Grade, Task, Wording, set_apart
-from saslm.tasks.urdu.kinds import baselines_by_kind, under_kind
+from saslm.tasks.cheats import commonest_answer, earning
+from saslm.tasks.sampling import grouped
+from saslm.tasks.task import Builder, Grade, Task, Wording, set_apart
+from saslm.tasks.urdu.kinds import under_kind
 from saslm.tasks.urdu.scoring import SCORING
 from saslm.tasks.urdu.sources import FIELD_OPTION
 from saslm.tasks.urdu.verse_items import KINDS, build
@@ -189,20 +193,25 @@ def _cheat(scan: Scan, prompt: str) -> str | None:
     return None
 
 
-def baseline(items: Sequence[Item]) -> Baseline | None:
-    """The best fixed answer to each kind of question. Writing has none."""
-    kinds = [kind_of(item) for item in items]
-    yeses = Counter(_scans(item) for item, kind in zip(items, kinds, strict=True) if kind == "scans")
-    naming = [item for item, kind in zip(items, kinds, strict=True) if kind == "name"]
-    ways, right = [], 0.0
-    for answer, count in yeses.most_common(1):
-        ways.append(f"always {'yes' if answer else 'no'}")
-        right += count
-    for bahr, count in Counter(map(_right_bahr, naming)).most_common(1):
-        chance = sum(1 / len(item.options) for item in naming if item.options)
-        ways.append("a random option" if chance >= count else f"always {bahr.name}")
-        right += max(chance, count)
-    return Baseline(", or ".join(ways), right / len(items)) if ways else None
+def cheats(items: Sequence[Item]) -> list[Cheat]:
+    """A fixed yes or no, together with a random option or a fixed bahr. Writing has no cheat."""
+    kinds = grouped(range(len(items)), lambda at: kind_of(items[at]))
+    truths = {at: _scans(items[at]) for at in kinds.get("scans", ())}
+    bahrs = {at: _right_bahr(items[at]).name for at in kinds.get("name", ())}
+    by_kind: list[dict[str, dict[int, float]]] = []
+    if truths:
+        fixed = commonest_answer(truths.values())
+        by_kind.append({fixed.name: dict(zip(truths, fixed.scores or (), strict=True))})
+    if bahrs:
+        fixed = commonest_answer(bahrs.values())
+        chances = {at: 1 / len(items[at].options) for at in bahrs if items[at].options}
+        guess = {"a random option": chances} if chances else {}
+        by_kind.append(guess | {fixed.name: dict(zip(bahrs, fixed.scores or (), strict=True))})
+    found = []
+    for names in product(*by_kind) if by_kind else ():
+        credits = ChainMap(*(guesses[name] for guesses, name in zip(by_kind, names, strict=True)))
+        found.append(earning(", or ".join(names), (credits.get(at, 0) for at in range(len(items)))))
+    return found
 
 
 def _described(bahr: Bahr) -> str:
@@ -237,9 +246,12 @@ TASK = Task(
     scoring=SCORING,
     wording=Wording(_instruction, _question, _answer, closed=True, max_new_tokens=128, sanskrit_fields=()),
     grade=grade,
-    baseline=baseline,
-    measures={"scans": "says whether a line scans", "name": "names the bahr", "write": "writes a line"},
-    measure_baselines=baselines_by_kind(kind_of, baseline),
+    cheats=cheats,
+    measures=(
+        Measure("scans", "says whether a line scans", cheat=cheats),
+        Measure("name", "names the bahr", cheat=cheats),
+        Measure("write", "writes a line"),
+    ),
     rules=rule_set(),
     limits=(
         "urdu-metre: the scanner judges written lines and rows with no answer, and a row whose answer it "

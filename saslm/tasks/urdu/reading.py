@@ -12,9 +12,11 @@ import regex
 from saslm.errors import InputError
 from saslm.files.fields import as_list, is_blank
 from saslm.items.item import Item
+from saslm.stats.figure import Cheat
 from saslm.tasks.answers.reply import affirmed, find_answer, shorten, unquote, unreadable
+from saslm.tasks.cheats import earning
 from saslm.tasks.sampling import grouped
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Task, Wording
+from saslm.tasks.task import Builder, BuildRequest, Built, Grade, Task, Wording
 from saslm.tasks.urdu.scoring import SCORING
 from saslm.tasks.urdu.sources import FIELD_OPTION, Record, read_source
 from saslm.text.urdu import normalise_urdu, strip_vowel_marks
@@ -100,13 +102,14 @@ def _word(item: Item) -> str:
     return strip_vowel_marks(normalise_urdu(str(item.row.get("word") or ""))).strip()
 
 
-def baseline(items: Sequence[Item]) -> Baseline | None:
-    """With one item for a word, its commonest reading is the answer itself, so those count as a guess."""
-    right = 0.0
+def cheats(items: Sequence[Item]) -> list[Cheat]:
+    """Each word's commonest reading. With one item for a word that is the answer itself, so it guesses."""
+    credits: dict[int, float] = {}
     for same in grouped(items, lambda item: _word(item) or tuple(sorted(_readings(item)))).values():
-        counts = Counter(map(_right_reading, same))
-        right += max(counts.values()) if len(same) > 1 else 1 / max(2, len(_readings(same[0])))
-    return Baseline("each word's commonest reading", right / len(items)) if items else None
+        [(reading, _)] = Counter(map(_right_reading, same)).most_common(1)
+        chance = 1 / max(2, len(_readings(same[0])))
+        credits |= {id(item): _right_reading(item) == reading if len(same) > 1 else chance for item in same}
+    return [earning("each word's commonest reading", (credits[id(item)] for item in items))]
 
 
 def _question(item: Item) -> str:
@@ -222,7 +225,7 @@ TASK = Task(
         sanskrit_fields=(),
     ),
     grade=grade,
-    baseline=baseline,
+    cheats=cheats,
     rules="urdu-roman-2",
     limits=(
         "urdu-reading: any usual romanisation counts, and one that fits two readings (kia) is unscored. Some "

@@ -7,11 +7,13 @@ from typing import Any
 from saslm.errors import InputError
 from saslm.files.fields import is_blank
 from saslm.items.item import Item
+from saslm.stats.figure import Cheat, Measure
 from saslm.tasks.answers.reply import affirmed, find_answer, shorten, unreadable
 from saslm.tasks.answers.spans import read_urdu_lines
-from saslm.tasks.task import Baseline, Builder, Grade, Task, Wording, set_apart
+from saslm.tasks.cheats import earning
+from saslm.tasks.task import Builder, Grade, Task, Wording, set_apart
 from saslm.tasks.urdu.address_items import build
-from saslm.tasks.urdu.kinds import baselines_by_kind, under_kind
+from saslm.tasks.urdu.kinds import under_kind
 from saslm.tasks.urdu.scoring import SCORING
 from saslm.tasks.urdu.sources import FIELD_OPTION
 from saslm.text.urdu import has_urdu, same_urdu, strip_vowel_marks
@@ -138,15 +140,20 @@ def _follows(source: Sequence[Token], written: Sequence[Token], level: str) -> b
     return len(wanted) == len(keys) and all(key in forms for key, forms in zip(keys, wanted, strict=True))
 
 
-def baseline(items: Sequence[Item]) -> Baseline | None:
+def cheats(items: Sequence[Item]) -> list[Cheat]:
+    """Copying whatever gives the answer away, and else naming the commonest level."""
     naming = [item for item in items if not _target(item)]
     levels = Counter(_level(item) for item in naming if not _shows_pronoun(item))
-    shown = len(naming) - levels.total()
-    copied = sum(grade(item, item.input).outcome == "correct" for item in items if _target(item))
-    level, count = levels.most_common(1)[0] if levels else ("", 0)
-    names = ["copying the pronoun"] * bool(shown) + [f"always {level}"] * bool(levels)
+    level = levels.most_common(1)[0][0] if levels else ""
+
+    def is_right(item: Item) -> bool:
+        if _target(item):
+            return grade(item, item.input).outcome == "correct"
+        return _shows_pronoun(item) or _level(item) == level
+
+    names = ["copying the pronoun"] * (levels.total() < len(naming)) + [f"always {level}"] * bool(levels)
     names += ["copying the sentence"] * (len(naming) < len(items))
-    return Baseline(", or ".join(names), (shown + count + copied) / len(items)) if items else None
+    return [earning(", or ".join(names), map(is_right, items))]
 
 
 def _instruction(item: Item) -> str:
@@ -172,9 +179,11 @@ TASK = Task(
     scoring=SCORING,
     wording=Wording(_instruction, _question, _answer, closed=True, max_new_tokens=128, sanskrit_fields=()),
     grade=grade,
-    baseline=baseline,
-    measures={"name": "names the level", "rewrite": "rewrites at another"},
-    measure_baselines=baselines_by_kind(lambda item: "rewrite" if _target(item) else "name", baseline),
+    cheats=cheats,
+    measures=(
+        Measure("name", "names the level", cheat=cheats),
+        Measure("rewrite", "rewrites at another", cheat=cheats),
+    ),
     rules="urdu-address-1",
     limits=(
         "urdu-register: the form of address is only one part of formality; words and tone are not judged. "

@@ -11,11 +11,12 @@ from rapidfuzz.distance import Levenshtein
 from saslm.errors import InputError
 from saslm.files.fields import is_blank
 from saslm.items.item import Item
+from saslm.stats.figure import Cheat, Measure
 from saslm.tasks.answers.reply import shorten, unreadable
 from saslm.tasks.answers.spans import read_urdu_lines
-from saslm.tasks.baselines import best, commonest_answer
+from saslm.tasks.cheats import commonest_answer, guesser
 from saslm.tasks.sampling import grouped, sample_in_order, share_options
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Task, Wording
+from saslm.tasks.task import Builder, BuildRequest, Built, Grade, Task, Wording
 from saslm.tasks.urdu.scoring import SCORING
 from saslm.tasks.urdu.sources import FIELD_OPTION, Record, read_source
 from saslm.text.urdu import EITHER, has_urdu, normalise_urdu, same_letter, strip_vowel_marks
@@ -94,19 +95,18 @@ def by_chart(roman: str) -> str:
     return re.sub("|".join(_CHART), lambda found: _CHART[found[0]], text)
 
 
-def baseline(items: Sequence[Item]) -> Baseline | None:
-    right = sum(grade(item, by_chart(item.input)).outcome == "correct" for item in items)
-    chart = Baseline("letter by letter", right / len(items)) if items else None
+def cheats(items: Sequence[Item]) -> list[Cheat | None]:
+    chart = guesser("letter by letter", items, grade, lambda item: by_chart(item.input))
     answers = [_references(item)[0] for item in items]
-    return best(chart, commonest_answer(answers) if len(set(answers)) < len(answers) / 2 else None)
+    return [chart, commonest_answer(answers) if len(set(answers)) < len(answers) / 2 else None]
 
 
-def error_floor(items: Sequence[Item]) -> Mapping[str, Baseline]:
+def _errors_by_chart(items: Sequence[Item]) -> list[Cheat]:
     counts = [grade(item, by_chart(item.input)).measures["cer"] for item in items]
-    if not counts:
-        return {}
-    errors, letters = map(sum, zip(*counts, strict=True))
-    return {"cer": Baseline("letter by letter", errors / letters)}
+    return [Cheat("letter by letter", scores=counts)]
+
+
+CER = Measure("cer", "character error rate (lower is better)", lower_is_better=True, cheat=_errors_by_chart)
 
 
 def build(request: BuildRequest, field: Sequence[str] = ()) -> Built:
@@ -191,10 +191,8 @@ TASK = Task(
         sanskrit_fields=(),
     ),
     grade=grade,
-    baseline=baseline,
-    measures={"cer": "character error rate (lower is better)"},
-    measure_baselines=error_floor,
-    lower_is_better=("cer",),
+    cheats=cheats,
+    measures=(CER,),
     rules="urdu-spelling-3",
     limits=(
         "urdu-script: spelling varies, so 100% is out of reach. For scale, a second person who retyped "

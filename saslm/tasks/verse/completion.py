@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from random import Random
 from statistics import fmean
@@ -14,13 +14,13 @@ from saslm.errors import InputError
 from saslm.items.item import Item
 from saslm.metre.scan import Scan
 from saslm.scoring.measures import Scoring
+from saslm.stats.figure import Cheat, Measure
 from saslm.tasks.answers.reply import as_text, shorten, unreadable
 from saslm.tasks.answers.scripts import item_scheme, spelling_key
-from saslm.tasks.baselines import best
+from saslm.tasks.cheats import earning, on_sample
 from saslm.tasks.sampling import grouped, sample_in_order
 from saslm.tasks.shortcuts import option_fields
 from saslm.tasks.task import (
-    Baseline,
     Builder,
     BuildRequest,
     Built,
@@ -206,16 +206,15 @@ def _cheap_fit(question: Question, scan: Scan) -> str | None:
     return "it stops short" if question.falls_short(scan.slp1) else None
 
 
-def baseline(items: Sequence[Item]) -> Baseline | None:
-    """A refrain can be guessed. Other endings cannot."""
-    counts = Counter(str(item.answer) for item in items)
-    shared = max(counts.values(), default=0)
-    if shared > 1:
-        return Baseline("always the commonest ending", shared / len(items))
-    return Baseline("any text but the real one", 0.0) if items else None
+def cheats(items: Sequence[Item]) -> list[Cheat]:
+    """Always the commonest ending, which earns something only where there is a refrain."""
+    [(ending, count)] = Counter(str(item.answer) for item in items).most_common(1)
+    name = "always the commonest ending" if count > 1 else "any text but the real one"
+    return [earning(name, (count > 1 and str(item.answer) == ending for item in items))]
 
 
-def chance_of_scanning(items: Sequence[Item]) -> Mapping[str, Baseline]:
+def _random_weights(items: Sequence[Item]) -> Cheat | None:
+    """The chance of scanning by luck. It has only a value unless every item's real verse was scanned."""
     chances = []
     for question in map(_question, sample_in_order(items, BASELINE_ITEMS, Random(0))):
         if (real := question.real_scan()) and real.metre:
@@ -223,22 +222,28 @@ def chance_of_scanning(items: Sequence[Item]) -> Mapping[str, Baseline]:
             given = sum(end <= syllable_count(question.opening) for end in ends)
             metre = scansion.MIXTURES.get(real.metre, real.metre)
             chances.append(scansion.chance_of_fit(metre, given, len(real.padas)))
-    chance = Baseline("random weights, at the right length", fmean(chances)) if chances else None
-    return {"scans": floor} if (floor := best(chance, _stock_verse(items))) else {}
+    scores = chances if len(chances) == len(items) else None
+    return Cheat("random weights, at the right length", fmean(chances), scores) if chances else None
 
 
-def _stock_verse(items: Sequence[Item]) -> Baseline | None:
+def _stock_verse(items: Sequence[Item]) -> Cheat:
     """The best of a famous sloka and, for other metres, one real ending in the commonest of them."""
-    sample = sample_in_order(items, BASELINE_ITEMS, Random(0))
-    by_metre = grouped((item for item in sample if item.answer), scansion.row_metre)
+    by_metre = grouped((item for item in items if item.answer), scansion.row_metre)
     commonest = max(by_metre.values(), key=len, default=[])
     others = [given_answer(commonest[0])] if len(commonest) > 1 else []
-    shares = [
-        fmean(grade(item, verse).measures["scans"][0] for item in sample)
+    stock = (
+        earning(scansion.STOCK_BASELINE, (grade(item, verse).measures["scans"][0] for item in items))
         for verse in (scansion.STOCK_VERSE, *others)
-        if sample
-    ]
-    return Baseline(scansion.STOCK_BASELINE, max(shares)) if shares else None
+    )
+    return max(stock, key=lambda cheat: cheat.value)
+
+
+SCANS = Measure(
+    "scans",
+    "the completed verse scans",
+    cheat=lambda items: [_random_weights(items), on_sample(items, BASELINE_ITEMS, _stock_verse)],
+    rises_with_training=True,
+)
 
 
 def build(
@@ -256,7 +261,7 @@ def build(
     chosen = with_rivals(ordered, request, random, verses.skipped)
     rows = [_row(ending, rivals, random) for ending, *rivals in chosen.items]
     return Built(
-        rows, verses.files, verses.split, verses.skipped, baselines=chosen.baselines, limits=[_OPTIONS_LIMIT]
+        rows, verses.files, verses.split, verses.skipped, cheats=chosen.cheats, limits=[_OPTIONS_LIMIT]
     )
 
 
@@ -297,11 +302,9 @@ TASK = Task(
         max_new_tokens=256,
     ),
     grade=grade,
-    baseline=baseline,
-    measures={"scans": "the completed verse scans"},
-    measure_baselines=chance_of_scanning,
+    cheats=cheats,
+    measures=(SCANS,),
     writes_verse=True,
-    rises_with_training=("scans",),
     rules=scansion.RULE_SET,
     scoring=Scoring(
         rule="pmi",

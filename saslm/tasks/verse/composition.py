@@ -1,11 +1,10 @@
 """Write a new verse, in a given metre. A free sample (`"free": true`) may be in any."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from random import Random
-from statistics import fmean
 from typing import Any
 
 import click
@@ -22,13 +21,14 @@ from saslm.files.verses import MAX_VERSE_CHARS, parse_verses
 from saslm.items.item import Item
 from saslm.metre.catalogue import find_metre, resolve_metre
 from saslm.metre.scan import Scan
+from saslm.stats.figure import Cheat, Measure
 from saslm.stats.wording import counted
 from saslm.tasks.answers.known import known_answer
 from saslm.tasks.answers.reply import read_boolean, shorten, unreadable
-from saslm.tasks.baselines import best
+from saslm.tasks.cheats import earning
 from saslm.tasks.reading import read_items
 from saslm.tasks.sampling import sample_in_order
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Outcome, Task, Wording
+from saslm.tasks.task import Builder, BuildRequest, Built, Grade, Outcome, Task, Wording
 from saslm.tasks.verse import scansion
 from saslm.text.sanskrit import comparison_key, slp1_key
 from saslm.text.schemes import detect_scheme, is_sanskrit
@@ -119,22 +119,22 @@ def _measures(whole: bool, half: bool, free: bool) -> dict[str, tuple[float, flo
     return {"half": (int(half), 1), **({"free": (int(whole), 1)} if free else {})}
 
 
-def _chance(items: Sequence[Item], padas: int) -> Baseline:
+def _chance(items: Sequence[Item], padas: int) -> Cheat:
     metres = (scansion.row_metre(item) or scansion.USUAL_METRE for item in items)
-    return Baseline(_CHANCE, fmean(scansion.chance_of_fit(metre, 0, padas) for metre in metres))
+    return earning(_CHANCE, (scansion.chance_of_fit(metre, 0, padas) for metre in metres))
 
 
-def _stock(items: Sequence[Item]) -> Baseline | None:
+def _stock(items: Sequence[Item]) -> Cheat | None:
     """One verse, in the metre that is asked for most, answers every request for that metre or for any.
 
     Against free samples it would win every time, so there it counts only as often as the model gives it.
     """
-    asked = Counter(scansion.row_metre(item) for item in items if not _is_free(item))
-    any_metre = asked.pop(None, 0)
-    given = Counter(_whole_verse(item) for item in items if _is_free(item))
-    repeats = max((count for verse, count in given.items() if verse and count > 1), default=0)
-    right = any_metre + max(asked.values(), default=0) + repeats
-    return Baseline(scansion.STOCK_BASELINE, right / len(items)) if right else None
+    asked = {at: scansion.row_metre(item) for at, item in enumerate(items) if not _is_free(item)}
+    given = {at: _whole_verse(item) for at, item in enumerate(items) if at not in asked}
+    metres = {None, *(metre for metre, _ in Counter(filter(None, asked.values())).most_common(1))}
+    stock = {verse for verse, count in Counter(filter(None, given.values())).most_common(1) if count > 1}
+    right = [asked[at] in metres if at in asked else given[at] in stock for at in range(len(items))]
+    return earning(scansion.STOCK_BASELINE, right) if any(right) else None
 
 
 def _whole_verse(item: Item) -> str | None:
@@ -142,13 +142,8 @@ def _whole_verse(item: Item) -> str | None:
     return slp1_key(scan.slp1) if scan and scan.valid and scan.complete else None
 
 
-def baseline(items: Sequence[Item], padas: int = 4) -> Baseline | None:
-    return best(_chance(items, padas), _stock(items)) if items else None
-
-
-def measure_baselines(items: Sequence[Item]) -> Mapping[str, Baseline]:
-    found = {"half": baseline(items, 2), "free": baseline(list(filter(_is_free, items)))}
-    return {name: floor for name, floor in found.items() if floor}
+def cheats(items: Sequence[Item], padas: int = 4) -> list[Cheat | None]:
+    return [_chance(items, padas), _stock(items)]
 
 
 def build(request: BuildRequest, metre: Sequence[str] = (), topic: Sequence[str] = ()) -> Built:
@@ -255,10 +250,16 @@ TASK = Task(
         sanskrit_fields=("answer",),
     ),
     grade=grade,
-    baseline=baseline,
-    measures={"free": "free samples that scan as a whole verse", "half": "the first half-verse scans"},
-    measure_baselines=measure_baselines,
-    rises_with_training=("free", "half"),
+    cheats=cheats,
+    measures=(
+        Measure("free", "free samples that scan as a whole verse", cheat=cheats, rises_with_training=True),
+        Measure(
+            "half",
+            "the first half-verse scans",
+            cheat=lambda items: cheats(items, 2),
+            rises_with_training=True,
+        ),
+    ),
     writes_verse=True,
     rules=scansion.RULE_SET,
     limits=(

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 from saslm.items.item import Item
 from saslm.metre.scan import Scan
 from saslm.scoring.measures import Scoring
+from saslm.stats.figure import Cheat
 from saslm.tasks.answers.reply import read_boolean, shorten, unreadable
 from saslm.tasks.balance import ALWAYS_KEPT
-from saslm.tasks.baselines import commonest_answer
+from saslm.tasks.cheats import earning
 from saslm.tasks.sampling import grouped
 from saslm.tasks.shortcuts import UNBALANCED, Appeal, Shortcuts, Way, choose, option_fields, together, way
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Task, Wording, set_apart
+from saslm.tasks.task import Builder, BuildRequest, Built, Grade, Task, Wording, set_apart
 from saslm.tasks.verse import scansion
 from saslm.tasks.verse.breaking import Swap, swaps_of
 from saslm.tasks.verse.source import INPUT_HELP, VERSE_OPTIONS, SoundVerse, evenly, read_sound_verses
@@ -87,9 +88,9 @@ def build(request: BuildRequest, metre: Sequence[str] = (), field: Sequence[str]
         for twins, real in zip(random.sample(pair, 2), (True, False), strict=True)
     ]
     random.shuffle(rows)
-    by_length = [Baseline("the best cut by length", _best_cut_by_length(rows))] if rows else []
-    baselines = [*by_length, *chosen.baselines]
-    return Built(rows, verses.files, verses.split, verses.skipped, baselines=baselines, limits=_BUILD_LIMITS)
+    by_length = [Cheat("the best cut by length", _best_cut_by_length(rows))] if rows else []
+    cheats = [*by_length, *chosen.cheats]
+    return Built(rows, verses.files, verses.split, verses.skipped, cheats=cheats, limits=_BUILD_LIMITS)
 
 
 def _usable(
@@ -171,6 +172,12 @@ _BUILD_LIMITS = (
     "rhythm, so a model of letters gains a little there without knowing the metre.",
 )
 
+
+def cheats(items: Sequence[Item]) -> list[Cheat]:
+    truths = list(map(_truth, items))
+    return [earning("always yes", truths), earning("always no", (not truth for truth in truths))]
+
+
 TASK = Task(
     name="metre",
     language="sanskrit",
@@ -182,7 +189,7 @@ TASK = Task(
         sanskrit_fields=("input",),
     ),
     grade=grade,
-    baseline=lambda items: commonest_answer(sorted(map(_truth, items), reverse=True)),
+    cheats=cheats,
     rules=scansion.RULE_SET,
     scoring=Scoring(rule="sum"),
     limits=(

@@ -17,6 +17,7 @@ from saslm.metre.identify import check
 from saslm.metre.scan import Scan
 from saslm.metre.weights import marked_weights
 from saslm.scoring.measures import Scoring
+from saslm.stats.figure import Cheat
 from saslm.tasks.answers.reply import (
     affirmed,
     as_text,
@@ -26,8 +27,9 @@ from saslm.tasks.answers.reply import (
     unwrap,
     without_glosses,
 )
+from saslm.tasks.cheats import earning
 from saslm.tasks.sampling import grouped
-from saslm.tasks.task import Baseline, Builder, BuildRequest, Built, Grade, Task, Wording, set_apart
+from saslm.tasks.task import Builder, BuildRequest, Built, Grade, Task, Wording, set_apart
 from saslm.tasks.verse import scansion
 from saslm.tasks.verse.names import WIDER_NAMES, name_options
 from saslm.tasks.verse.source import INPUT_HELP, VERSE_OPTIONS, SoundVerse, evenly, read_sound_verses
@@ -169,13 +171,12 @@ def _truth(item: Item) -> str:
     return given[0] if given else scansion.scan_input(item, None).metre or NO_METRE
 
 
-def baseline(items: Sequence[Item]) -> Baseline | None:
-    right: Counter[str] = Counter()
-    for truth, count in Counter(map(_truth, items)).items():
-        right.update(dict.fromkeys(sorted(_names_for(truth)), count))
-    return next(
-        (Baseline(f"always {name}", count / len(items)) for name, count in right.most_common(1)), None
-    )
+def cheats(items: Sequence[Item]) -> list[Cheat]:
+    """Always giving the name that is right for most verses."""
+    truths = list(map(_truth, items))
+    names = {truth: sorted(_names_for(truth)) for truth in set(truths)}
+    [(name, _)] = Counter(name for truth in truths for name in names[truth]).most_common(1)
+    return [earning(f"always {name}", (name in names[truth] for truth in truths))]
 
 
 def build(request: BuildRequest, metre: Sequence[str] = (), field: Sequence[str] = ()) -> Built:
@@ -200,9 +201,7 @@ def build(request: BuildRequest, metre: Sequence[str] = (), field: Sequence[str]
         {**verse.fields("metre-name"), "input": verse.written(), "answer": verse.metre, **fields}
         for verse, fields in zip(chosen, options, strict=True)
     ]
-    return Built(
-        rows, verses.files, verses.split, verses.skipped, baselines=shortcuts, limits=[_OPTIONS_LIMIT]
-    )
+    return Built(rows, verses.files, verses.split, verses.skipped, cheats=shortcuts, limits=[_OPTIONS_LIMIT])
 
 
 def _balanced(commonest_first: Sequence[Sequence[SoundVerse]], limit: int | None) -> list[SoundVerse]:
@@ -236,7 +235,7 @@ TASK = Task(
         sanskrit_fields=("input",),
     ),
     grade=grade,
-    baseline=baseline,
+    cheats=cheats,
     rules=scansion.RULE_SET,
     scoring=Scoring(
         rule="pmi",

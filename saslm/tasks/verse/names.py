@@ -6,9 +6,9 @@ from random import Random
 from typing import Any
 
 from saslm.metre.catalogue import find_metre
+from saslm.stats.figure import Cheat
 from saslm.tasks.sampling import OPTION_COUNT
 from saslm.tasks.shortcuts import Shortcuts, Way, choose, option_fields, way
-from saslm.tasks.task import Baseline
 from saslm.tasks.verse.scansion import MIXTURES
 from saslm.tasks.verse.source import SoundVerse
 from saslm.text.schemes import from_slp1
@@ -38,7 +38,7 @@ def sanskrit_names() -> dict[str | None, str]:
     return {find_metre(from_slp1(name, "iast")): name for name in _NAMES.split()}
 
 
-def name_options(verses: Sequence[SoundVerse], random: Random) -> tuple[list[dict[str, Any]], list[Baseline]]:
+def name_options(verses: Sequence[SoundVerse], random: Random) -> tuple[list[dict[str, Any]], list[Cheat]]:
     """Each verse's fields for `saslm score`, and what the shortcuts score on them. No verse is left out."""
     known, shortcuts = sanskrit_names(), Shortcuts([verse.slp1() for verse in verses])
     names = {metre: known.get(metre, metre) for metre in sorted({verse.metre for verse in verses})}
@@ -62,4 +62,4 @@ def name_options(verses: Sequence[SoundVerse], random: Random) -> tuple[list[dic
             for text in (CUE, *(names[each] for each in (verse.metre, *wrong)))
         )
         fields.append(option_fields(f"{verse.written()}\n{cue}", right, rivals, random))
-    return fields, chosen.baselines
+    return fields, chosen.cheats

@@ -6,23 +6,26 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from saslm.items.item import Item
+from saslm.stats.figure import Cheat
 from saslm.stats.intervals import StoredEstimate
+from saslm.stats.samples import ratios
 from saslm.stats.wording import percent, percent_range
 from saslm.tasks.answers.known import without_echo
 from saslm.tasks.answers.scripts import item_key, spelling_key
+from saslm.tasks.records import TaskSummary, WordsSummary
 from saslm.tasks.registry import find_task
-from saslm.tasks.summary import KNOWN_WORDS, TaskSummary, WordsSummary, ratio_estimate
-from saslm.tasks.task import Baseline, Task
+from saslm.tasks.task import Task
 from saslm.tasks.verse import scansion
 from saslm.tasks.verse.composition import graded_verse
+from saslm.tasks.words import measures as word_measures
 from saslm.tasks.words.shares import LONG_RUN_LETTERS, Share, copied_letters, known_letters
 from saslm.tasks.words.source import WordSource
 from saslm.text import copies
 from saslm.text.schemes import from_slp1
 from saslm.text.tables import CONSONANTS, VOWELS
 
-COPIED = "copied"
-LABELS = {KNOWN_WORDS: "letters in known words", COPIED: "letters copied from the training text"}
+KNOWN_WORDS, COPIED = word_measures.KNOWN_WORDS.name, word_measures.COPIED.name
+LABELS = {measure.name: measure.label for measure in (word_measures.KNOWN_WORDS, word_measures.COPIED)}
 MOST_CHECKED_CHARS = 2000
 LIMIT = (
     "The word check tells real verse from random syllables, and mostly from the samples of a character "
@@ -43,16 +46,12 @@ class WordCheck:
     measures: Sequence[Mapping[str, Share]]
     copied: Sequence[bool]
     real_verse: dict[str, StoredEstimate]
-    shuffled: Baseline
+    shuffled: Cheat
     is_held_out: bool
 
     def added_to(self, task: Task) -> Task:
-        return replace(
-            task,
-            measures={**task.measures, **LABELS},
-            measure_baselines=lambda items: {**task.measure_baselines(items), KNOWN_WORDS: self.shuffled},
-            lower_is_better=(*task.lower_is_better, COPIED),
-        )
+        known_words = replace(word_measures.KNOWN_WORDS, cheat=lambda items: [self.shuffled])
+        return replace(task, measures=(*task.measures, known_words, word_measures.COPIED))
 
 
 def check_words(items: Sequence[Item], source: WordSource) -> WordCheck:
@@ -71,7 +70,7 @@ def check_words(items: Sequence[Item], source: WordSource) -> WordCheck:
     real_verse = {name: _estimate(own[len(texts) :]) for name, own in shares.items()}
     random = Random(0)
     floor = _estimate([known_letters(_shuffled(verse, random), source.lexicon) for verse in real])
-    shuffled = Baseline("real verse with its syllables shuffled", floor["value"])
+    shuffled = Cheat("real verse with its syllables shuffled", floor["value"])
     return WordCheck(measures, copied, real_verse, shuffled, source.is_held_out)
 
 
@@ -122,8 +121,9 @@ def _shuffled(verse: str, random: Random) -> str:
 
 
 def _estimate(shares: Sequence[Share]) -> StoredEstimate:
-    counted = [share for share in shares if share[1]]
-    return ratio_estimate(counted, [None] * len(counted)).as_dict()
+    sample = ratios(shares)
+    assert sample, "real verse has letters"
+    return sample.estimate().as_dict()
 
 
 def not_checked(was_given_text: bool) -> WordsSummary:

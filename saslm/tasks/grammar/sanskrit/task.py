@@ -3,7 +3,7 @@
 from typing import Any
 
 from saslm.scoring.measures import Scoring
-from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_baseline, choice_wording, grade_choice
+from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_cheats, choice_wording, grade_choice
 from saslm.tasks.grammar.pairs import Phenomenon, crossed_rows
 from saslm.tasks.grammar.sanskrit import agreement, endings, government, metre, sounds
 from saslm.tasks.grammar.sanskrit.sentences import in_devanagari
@@ -53,6 +53,6 @@ TASK = Task(
     ),
     wording=choice_wording("Choose the form that makes the Sanskrit correct."),
     grade=grade_choice,
-    baseline=choice_baseline,
+    cheats=choice_cheats,
     limits=(CHOICE_LIMIT,),
 )

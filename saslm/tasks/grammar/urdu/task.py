@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from saslm.scoring.measures import Scoring
-from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_baseline, choice_wording, grade_choice
+from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_cheats, choice_wording, grade_choice
 from saslm.tasks.grammar.pairs import Pair, Phenomenon, Reason, Redraw, crossed_rows
 from saslm.tasks.grammar.urdu.lexicon import Noun, agreeing, conjugate, copula, nouns, words
 from saslm.tasks.task import Task
@@ -227,6 +227,6 @@ TASK = Task(
     ),
     wording=choice_wording("Choose the form that makes the Urdu correct."),
     grade=grade_choice,
-    baseline=choice_baseline,
+    cheats=choice_cheats,
     limits=(CHOICE_LIMIT,),
 )
