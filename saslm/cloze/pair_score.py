@@ -8,7 +8,7 @@ from saslm.items.item import ChoiceItem
 from saslm.scoring.cheats import CHEAT_NAMES, Cheats, clusters_of
 from saslm.scoring.measures import Scoring
 from saslm.scoring.records import Entry, TermPair
-from saslm.scoring.stored import DECIMALS
+from saslm.scoring.rules import DECIMALS
 from saslm.stats.auc import PairSample
 from saslm.stats.figure import Cheat, Measure
 from saslm.stats.intervals import Clusters

@@ -183,7 +183,7 @@ def entries_of(sweep: Sweep) -> list[Entry]:
 
 
 def _by_task(figures: Sequence[Figure]) -> list[list[Figure]]:
-    """Each task's figure by one measure, followed by its families'. Bits, whose n is characters, come last."""
+    """Each task's figure by one measure, then its families'. Bits, whose n is characters, come last."""
     tasks = grouped(figures, lambda figure: (figure.task, figure.measure)).values()
     whole = [members for members in tasks if members[0].family is None]
     return sorted(whole, key=lambda members: (members[0].measure.unit == "bits", -members[0].estimate.n))

@@ -8,7 +8,7 @@ from typing import Any
 from saslm.items.item import ChoiceItem
 from saslm.scoring.cheats import CHEAT_NAMES, Cheats
 from saslm.scoring.records import Entry, StoredScoring
-from saslm.scoring.rules import DEFAULT_RULE
+from saslm.scoring.rules import DECIMALS, DEFAULT_RULE
 from saslm.stats.figure import Cheat, Measure
 from saslm.stats.samples import means, shares
 
@@ -23,6 +23,11 @@ def _guessers(entries: Sequence[Entry]) -> list[Cheat]:
         for key, name in CHEAT_NAMES.items()
         if all(key in entry["baselines"] for entry in entries)
     ]
+
+
+def _even_guess(entries: Sequence[Entry]) -> list[Cheat]:
+    """The log-loss of an even guess, rounded as an entry's is, or a model that ties would seem to beat it."""
+    return [Cheat("chance", scores=[round(math.log(len(entry["options"])), DECIMALS) for entry in entries])]
 
 
 ACCURACY = Measure(
@@ -41,7 +46,7 @@ LOG_LOSS = Measure(
     lower_is_better=True,
     score=lambda entry: entry["log_loss"][entry["rule"]],
     sample=means,
-    cheat=lambda entries: [Cheat("chance", scores=[math.log(len(entry["options"])) for entry in entries])],
+    cheat=_even_guess,
 )
 
 

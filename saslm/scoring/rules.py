@@ -12,6 +12,7 @@ RULES = {
 }
 DEFAULT_RULE = "pmi"
 
+DECIMALS = 6  # of the scores that a result keeps
 # Scores this close differ by rounding alone.
 TIE_NATS = 1e-5
 

@@ -19,9 +19,9 @@ from saslm.scoring.caveats import limits_of, warnings_about
 from saslm.scoring.cheats import Cheats, blind_credits
 from saslm.scoring.measures import ScoringOf, plain_scoring
 from saslm.scoring.records import NO_PASSAGE, Entry, is_counted
-from saslm.scoring.rules import best_options, check_rule, credit, named_rule
+from saslm.scoring.rules import DECIMALS, best_options, check_rule, credit, named_rule
 from saslm.scoring.scripts import in_model_scheme
-from saslm.scoring.stored import DECIMALS, Settings, derived, scorings_of
+from saslm.scoring.stored import Settings, derived, scorings_of
 from saslm.scoring.summary import summarise
 
 # Of what `describe` gives, these tell one model from another and have no bearing on its tokens.

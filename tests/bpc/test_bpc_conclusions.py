@@ -53,7 +53,7 @@ def corpus(tmp_path):
 def test_beating_xz_is_said_to_show_little():
     result = measure_bpc(in_eights(), TOSSES)
     assert result.summary["standings"][0]["outcome"] == "won"
-    assert "That beats the xz compressor" in printed(result) and "Beating xz shows little" in printed(result)
+    assert "That beats the best cheat (xz" in printed(result) and "Beating xz shows little" in printed(result)
 
 
 def test_the_ngram_is_the_bar_and_the_test_is_paired(corpus):
@@ -61,14 +61,14 @@ def test_the_ngram_is_the_bar_and_the_test_is_paired(corpus):
     (standing,), (xz, ngram) = result.summary["standings"], result.summary["baselines"]
     assert xz["differences"][0]["high"] < 0 and ngram["bpc"] == pytest.approx(1, abs=0.1)
     assert (standing["baseline"], standing["outcome"]) == ("character 7-gram", "lost")
-    assert "is not shown to beat the character 7-gram" in printed(result)
+    assert "is below the best cheat (character 7-gram" in printed(result)
     assert "shows little" not in printed(result) and "ngram:7-" in result.signature
 
     even = documents(*(each.text[:60] for each in TOSSES))
     result = measure_bpc(in_eights(), even, train_corpus=corpus)
     counted = [fit_ngram([corpus]).bits(each.text) for each in even]
     expected = stats.ttest_rel([each["bits"] for each in result.items[0]["documents"]], counted).pvalue
-    assert result.summary["standings"][0]["difference"]["p"] == pytest.approx(expected, rel=1e-6)
+    assert result.summary["figures"][0]["cheats"][0]["p"] == pytest.approx(expected, rel=1e-6)
 
 
 def test_a_corpus_unlike_the_text_leaves_xz_as_the_bar(tmp_path):
@@ -168,9 +168,7 @@ def test_results_that_lost_the_same_lines_join_too():
     text = documents("ab\nax\nbb", "ba")
     (joined,) = joined_by_text([measure_bpc(letters(str(size), size), text) for size in (16, 8)])
     assert joined.summary["whole_lines"]["winners"]["bpc"] == "8"
-    assert [each["estimate"]["value"] for each in read_bpc(joined).summary["standings"]] == pytest.approx(
-        [4, 3]
-    )
+    assert [each["value"] for each in read_bpc(joined).summary["figures"]] == pytest.approx([4, 3])
 
 
 def test_an_edited_result_keeps_no_stale_conclusion():
@@ -180,8 +178,8 @@ def test_an_edited_result_keeps_no_stale_conclusion():
     summary = read_bpc(edited).summary
     assert (summary["winners"]["bpc"], summary["clear"]) == ("letters", False)
     assert summary["standings"][0]["outcome"] == "undecided"
-    assert "no baseline" in part(replace(result, summary={})).finding
+    assert "no cheat" in part(replace(result, summary={})).finding
     for items in ([], [{"name": "x"}], [result.items[0] | {"bpc": "low"}], [3]):
         with pytest.raises(ShapeError):
             part(replace(result, items=items))
-    assert math.isclose(summary["standings"][1]["estimate"]["value"], math.log2(5), rel_tol=1e-6)
+    assert math.isclose(summary["figures"][1]["value"], math.log2(5), rel_tol=1e-6)

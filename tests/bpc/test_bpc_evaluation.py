@@ -12,7 +12,7 @@ def test_the_api_takes_a_corpus_and_a_window_past_the_default(tmp_path):
     (tmp_path / "train.txt").write_text("ab" * 500, encoding="utf-8")
     model, text = pieces_model("long", "ab", window=9000), [Document("d", "ab" * 50)]
     result = saslm.bits_per_character(model, text, train_corpus=tmp_path / "train.txt", window=8000)
-    assert result.items[0]["window"] == 8000 and result.summary["standings"][0]["baseline_kind"] == "ngram"
+    assert result.items[0]["window"] == 8000 and result.summary["standings"][0]["baseline"].endswith("-gram")
 
 
 def test_an_evaluation_from_before_the_window_had_a_limit_verifies(
