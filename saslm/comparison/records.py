@@ -1,7 +1,7 @@
 """The shape of a `compare` result, and the reading of a stored one."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from saslm.files.result import Result
 from saslm.files.shapes import ShapeError, checked
@@ -113,21 +113,13 @@ class Comparison:
 
 
 def read_comparison(result: Result) -> Comparison:
-    """A result of any release. Raises `ShapeError` if it is not whole."""
-
-    def filled(entries: Any) -> Any:
-        absent: dict[str, Any] = {"pair_score": None, "other_measures": []}
-        if not isinstance(entries, list):
-            return entries
-        return [absent | entry if isinstance(entry, dict) else entry for entry in entries]
-
+    """A stored `compare` result. Raises `ShapeError` if it is not whole."""
     if not result.items:
         raise ShapeError("this result holds no items", "Give one that does.")
-    summary = {"ranking": None, "standings": None, **result.summary}
     return Comparison(
         checked(result.settings, Settings, "settings"),
-        checked(filled(result.items), list[Entry], "items"),
-        checked(summary | {"overall": filled(summary.get("overall"))}, Summary, "summary"),
+        checked(result.items, list[Entry], "items"),
+        checked(result.summary, Summary, "summary"),
     )
 
 

@@ -13,6 +13,7 @@ from saslm.files.guard import Kind, Precious, Target, check_outputs, written_row
 from saslm.files.output import changing, to_json
 from saslm.files.private import without_home
 from saslm.files.result import file_digest, read_json
+from saslm.files.shapes import checked
 
 FORMAT = 1
 CARD, TRAINING_LIST, TRAINING_TEXT = ".card.json", ".train.txt", ".train.jsonl"
@@ -151,14 +152,12 @@ def _earlier_card(items: Path) -> Path:
 def _stored_card(path: Path) -> dict[str, Any]:
     """The card in this file, or {} if it holds anything else."""
     try:
-        stored = read_json(path) if path.is_file() else None
+        stored: dict[str, Any] = read_json(path) if path.is_file() else {}
+        checked(stored, Card, "card")
     except InputError:
         return {}
     known = {"format", "training_text_sha256", *(field.name for field in fields(Card))}
-    if not isinstance(stored, dict) or stored.get("format") != FORMAT or not stored.keys() <= known:
-        return {}
-    shape = {"items_sha256": str, "facts": dict, "training_documents": list}
-    return stored if all(isinstance(stored.get(name), kind) for name, kind in shape.items()) else {}
+    return stored if stored.get("format") == FORMAT and stored.keys() <= known else {}
 
 
 def _describes(card: Mapping[str, Any], items: Path) -> bool:

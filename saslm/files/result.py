@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,12 @@ from saslm.files.guard import UPGRADE, Kind, Precious, check_replaceable, openin
 from saslm.files.json_text import parse_json
 from saslm.files.output import compact_json, replacing, to_json
 from saslm.files.private import entry_without_home, may_hold_home, without_home
+from saslm.files.shapes import ShapeError, converted
+from saslm.files.upgrade import upgrade
 from saslm.version import VERSION
 
-FORMAT = 1
+FORMAT = 2
 KEY_COMMAND, MANIFEST_COMMAND, MANIFEST_FILE = "review make", "evaluate", "manifest.json"
-
-_PARTS = {"command": str, "signature": str, "settings": dict, "summary": dict, "items": list, "limits": list}
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,8 +83,12 @@ def result_head(path: Path) -> dict[str, Any]:
     # The items can take seconds to parse, and are last in a file that nobody has rearranged.
     is_as_written = found and b'\n  "limits": [' in head and data.endswith(b"\n  ]\n}\n")
     stored = json.loads(head + b', "items": []}' if is_as_written else data)
-    is_result = stored.keys() == {"format", *_PARTS} and stored["format"] in range(1, FORMAT + 1)
-    return stored if is_result and all(isinstance(stored[part], _PARTS[part]) for part in _PARTS) else {}
+    try:
+        converted(stored, Result, "envelope")
+    except ShapeError:
+        return {}
+    is_result = len(stored) == 1 + len(fields(Result)) and stored["format"] in range(1, FORMAT + 1)
+    return stored if is_result else {}
 
 
 def _is_plain_result(path: Path) -> bool:
@@ -137,7 +141,7 @@ def check_format(stored: Mapping[str, Any], newest: int, path: AnyPath) -> None:
 
 
 def read_result(path: AnyPath) -> Result:
-    """A result file that `--json` wrote."""
+    """A result file that `--json` wrote, with any release, in today's format."""
     remedy = "Give a file that a saslm command wrote with --json."
     text = read_text(path)
     try:
@@ -147,9 +151,9 @@ def read_result(path: AnyPath) -> Result:
     if not isinstance(stored, dict) or "format" not in stored:
         raise InputError("not a result file", remedy, path=path)
     check_format(stored, FORMAT, path)
-    for part, kind in _PARTS.items():
-        if not isinstance(stored.get(part), kind):
-            raise InputError(f"not a result file: it has no {part!r}", remedy, path=path)
-    if not all(isinstance(item, dict) for item in stored["items"]):
-        raise InputError("not a result file: an entry of 'items' is not an object", remedy, path=path)
-    return Result(**{part: stored[part] for part in _PARTS})
+    try:
+        result = converted(stored, Result, "envelope")
+    except ShapeError as error:
+        raise InputError(f"not a result file: {error.cause}", remedy, path=path) from None
+    upgrade(vars(result), stored["format"])
+    return result

@@ -16,11 +16,16 @@ def checked(value: object, shape: type[Shape], name: str) -> Shape:
 
     `name` says which part of the file it is, such as `summary` or `items`.
     """
+    converted(value, shape, name)
+    return cast(Shape, value)
+
+
+def converted(value: object, shape: type[Shape], name: str) -> Shape:
+    """`value` as a `shape`, which may be a dataclass. Keys that it does not have are dropped."""
     import msgspec
 
     try:
-        msgspec.convert(value, shape)
+        return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:
         cause = f"its {name!r} is not as saslm writes it ({error})"
         raise ShapeError(cause, "Give the file as the command wrote it.") from None
-    return cast(Shape, value)

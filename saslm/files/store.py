@@ -7,19 +7,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
 from saslm.files.guard import KEEP_IT, LONGEST_ROW_BYTES, Kind, Precious, check_replaceable
 from saslm.files.json_text import parse_json
 from saslm.files.output import to_json, write_jsonl
-from saslm.files.private import without_home
 from saslm.files.result import check_format
+from saslm.files.shapes import ShapeError, checked
+from saslm.version import VERSION
 
 FORMAT = 1
-_OURS = ("run", "request_hash")
 START_AFRESH = "Choose another --out, or pass --restart to replace this file."
+
+
+class _Saved(TypedDict):
+    run: str
+    request_hash: str
 
 
 class Store:
@@ -62,22 +67,20 @@ def _saved_rows(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
             if not line.strip():
                 continue
             try:
-                row = parse_json(line)
-            except InputError:
-                # The kill came in the middle of this row.
-                if not line.endswith("\n") and line[:2] in ("{", '{"') and number > 1:
+                row: dict[str, Any] = parse_json(line)
+                checked(row, _Saved, "row")
+            except InputError as error:
+                is_torn = not line.endswith("\n") and line[:2] in ("{", '{"') and number > 1
+                if is_torn and not isinstance(error, ShapeError):  # The kill came in the middle of this row.
                     return
-                row = None
-            if not (isinstance(row, dict) and all(isinstance(row.get(key), str) for key in _OURS)):
                 cause = "the file exists, and this is not a row that saslm saved"
-                raise InputError(cause, KEEP_IT, path=path, line=number)
+                raise InputError(cause, KEEP_IT, path=path, line=number) from None
             check_format(row, FORMAT, path)
             yield number, row
 
 
 def _holds_replies(path: Path, *, of_a_judge: bool) -> bool:
-    rows = [row for _, row in _saved_rows(path)]
-    return all(("verdict" in row and "prediction" not in row) == of_a_judge for row in rows)
+    return all(("|cases:" in row["run"]) == of_a_judge for _, row in _saved_rows(path))
 
 
 def _is_unrated(path: Path) -> bool:
@@ -136,19 +139,30 @@ def _finished_rows(path: AnyPath, run: str) -> dict[str, dict[str, Any]]:
     for number, row in _saved_rows(path):
         if row.get("status") != "ok" or not isinstance(row.get("raw"), str):
             continue
-        if differences := _differences(without_home(row["run"]), run):
-            cause = f"the file is from a different run ({differences})"
-            raise InputError(cause, START_AFRESH, path=path, line=number)
-        rows[row["request_hash"]] = row | {"run": run}
+        if row["run"] != run:
+            raise _another_run(row["run"], run).at(path, number)
+        rows[row["request_hash"]] = row
     return rows
 
 
-def _differences(old: str, new: str) -> str:
-    """A newer saslm may finish an older one's file, since the request hashes vouch for the prompts."""
+def _another_run(old: str, new: str) -> InputError:
+    """The refusal of a file whose signature is `old`, with what differs."""
     before, now = (dict(part.partition(":")[::2] for part in run.split("|")) for run in (old, new))
-    changed = [name for name in {**before, **now} if name != "version" and before.get(name) != now.get(name)]
-    return "; ".join(
-        f"{name} was {before.get(name, 'unset')}, now {now.get(name, 'unset')}" for name in changed
+    if before.get("version") != now.get("version"):
+        return another_release("file", before.get("version"))
+    changes = "; ".join(
+        f"{name} was {before.get(name, 'unset')}, now {now.get(name, 'unset')}"
+        for name in before | now
+        if before.get(name) != now.get(name)
+    )
+    return InputError(f"the file is from a different run ({changes})", START_AFRESH)
+
+
+def another_release(what: str, release: str | None) -> InputError:
+    """The refusal to go on with what another release began, since one run must not mix two."""
+    return InputError(
+        f"saslm {release} began this {what}, and saslm {VERSION} does not go on with another release's run",
+        f"Finish it with saslm {release}, choose another --out, or pass --restart to replace it.",
     )
 
 

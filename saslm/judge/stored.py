@@ -145,7 +145,7 @@ class Judgement:
 
 
 def read_judgement(result: Result) -> Judgement:
-    """A stored result of any release. Its scores follow from the entries, by `scores.summarise`."""
+    """A stored result, checked. Its scores follow from the entries, by `scores.summarise`."""
     settings = checked(result.settings, Settings, "settings")
     calibration = checked(result.summary.get("calibration"), Calibration, "calibration")
     is_whole = (

@@ -2,13 +2,11 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 DTYPES = ("float32", "bfloat16", "float16")
 
-_ADDED_SINCE_0_1 = ("add_start_token", "load_in_4bit", "source_language", "target_language")
 _MODEL_FILES = (
     "*config.json",
     "tokenizer*",
@@ -40,11 +38,6 @@ class ModelSpec:
     load_in_4bit: bool = False
     source_language: str | None = None
     target_language: str | None = None
-
-    def as_settings(self) -> dict[str, Any]:
-        """For a manifest. A newer option is left out until it is used, so that older manifests stay equal."""
-        unused = {f.name for f in fields(self) if getattr(self, f.name) == f.default} & {*_ADDED_SINCE_0_1}
-        return {name: value for name, value in asdict(self).items() if name not in unused}
 
     def files(self) -> list[Path]:
         """What an output must not replace. A result may be written beside these."""

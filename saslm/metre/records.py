@@ -41,7 +41,7 @@ class StoredSloka(TypedDict):
 
 
 class Entry(TypedDict):
-    """Release 0.1 wrote no `kind`, and took everything for verse."""
+    """One passage, which is verse unless its `kind` says otherwise."""
 
     id: int | str
     text: str
@@ -122,13 +122,9 @@ def as_scans(result: Result) -> Scans:
 
 
 def read_scans(result: Result) -> Scans:
-    """Raises `ShapeError`. What release 0.1 did not write is filled in."""
+    """A stored result, checked. Raises `ShapeError`."""
     return Scans(
-        checked({"vedic": False} | result.settings, Settings, "settings"),
-        checked(
-            {"unmarked_length": 0, "prose": 0, "left_out": {}, "warnings": []} | result.summary,
-            Summary,
-            "summary",
-        ),
+        checked(result.settings, Settings, "settings"),
+        checked(result.summary, Summary, "summary"),
         checked(result.items, list[Entry], "items"),
     )

@@ -29,12 +29,12 @@ from saslm.review.records import (
     identical_sheets,
     read_collected,
     read_sheet,
+    with_verdicts,
 )
 from saslm.review.sample import own_row, question_of
 from saslm.stats.agreement import kappa
 from saslm.stats.intervals import StoredEstimate, proportion
 from saslm.stats.paired import paired_proportions
-from saslm.stats.verdict import Lead, Verdict, decide
 from saslm.stats.wording import counted
 from saslm.tasks.predictions import read_predictions
 from saslm.tasks.registry import known_task
@@ -226,19 +226,13 @@ def _differences(by_model: Mapping[str, Sequence[Entry]]) -> list[ModelDifferenc
         model: {question_of(entry["row"]): entry for entry in own if entry["shares"][ACCEPTED] is not None}
         for model, own in by_model.items()
     }
-    gaps = {}
+    differences: list[ModelDifference] = []
     for first, second in combinations(rated, 2):
         if shared := [question for question in rated[first] if question in rated[second]]:
             before, after = ([rated[model][question] for question in shared] for model in (first, second))
-            gaps[first, second] = paired_proportions(
-                _shares(before, ACCEPTED), _shares(after, ACCEPTED), _documents(before)
-            )
-    decisions = decide([[Lead(gap.difference, gap.p, gap.n)] for gap in gaps.values()])
-    return [
-        cast(ModelDifference, {"first": first, "second": second, **gap.as_dict(), "is_real": is_real})
-        for ((first, second), gap), decision in zip(gaps.items(), decisions, strict=True)
-        for is_real in [decision.verdict is not Verdict.CANNOT_TELL]
-    ]
+            gap = paired_proportions(_shares(before, ACCEPTED), _shares(after, ACCEPTED), _documents(before))
+            differences.append({"first": first, "second": second, **gap.as_dict()})
+    return with_verdicts(differences)
 
 
 def _agreement(first: Review, second: Review) -> list[Agreement]:

@@ -8,7 +8,8 @@ from saslm.files.result import Result
 from saslm.files.shapes import checked
 from saslm.review.questions import QUESTIONS
 from saslm.stats.intervals import StoredEstimate
-from saslm.stats.paired import ALPHA, StoredDifference
+from saslm.stats.paired import StoredDifference
+from saslm.stats.verdict import Lead, Verdict, decide
 from saslm.tasks.task import Outcome
 
 # Two people may well agree on fewer answers than this.
@@ -107,7 +108,7 @@ class ModelRates(Rates):
 class ModelDifference(StoredDifference):
     first: str
     second: str
-    is_real: NotRequired[bool]  # release 0.1 lacks it
+    is_real: NotRequired[bool]  # set by `with_verdicts`
 
 
 class Kappa(TypedDict):
@@ -138,7 +139,7 @@ class Summary(TypedDict):
     models: dict[str, ModelRates]
     differences: list[ModelDifference]
     agreement: list[Agreement]
-    identical: NotRequired[list[Identical]]  # release 0.1 lacks it
+    identical: NotRequired[list[Identical]]  # `read_collected` finds them again
     passed_rules_only: list[int]
     warnings: list[str]
 
@@ -157,14 +158,22 @@ def read_sheet(key: Result) -> Key:
 
 
 def read_collected(result: Result) -> Collected:
-    """With the verdicts that release 0.1 did not store."""
-    summary = checked(result.summary, Summary, "summary").copy()
-    entries = checked(result.items, list[Entry], "items")
-    summary["differences"] = [found.copy() for found in summary["differences"]]
-    for found in summary["differences"]:
-        found.setdefault("is_real", found["p"] < ALPHA)
-    summary.setdefault("identical", identical_sheets(entries))
-    return Collected(summary, entries)
+    """A stored result, checked. Its verdicts, and which sheets are identical, are worked out again."""
+    summary, entries = (
+        checked(result.summary, Summary, "summary"),
+        checked(result.items, list[Entry], "items"),
+    )
+    differences = with_verdicts(summary["differences"])
+    return Collected({**summary, "differences": differences, "identical": identical_sheets(entries)}, entries)
+
+
+def with_verdicts(differences: Sequence[ModelDifference]) -> list[ModelDifference]:
+    """The differences, each with `is_real`, corrected for all of them."""
+    decisions = decide([[Lead(gap["difference"], gap["p"], gap["n"])] for gap in differences])
+    return [
+        {**gap, "is_real": decision.verdict is not Verdict.CANNOT_TELL}
+        for gap, decision in zip(differences, decisions, strict=True)
+    ]
 
 
 def identical_sheets(entries: Sequence[Entry]) -> list[Identical]:
@@ -176,8 +185,8 @@ def identical_sheets(entries: Sequence[Entry]) -> list[Identical]:
             if any(reply is not None for reply in replies):
                 sheets.setdefault(rating["reviewer"], {})[entry["number"]] = replies
     found: list[Identical] = []
-    for (first, own), (second, other) in combinations(sheets.items(), 2):
-        shared = own.keys() & other.keys()
-        if own == other or (len(shared) >= FEWEST_IDENTICAL and all(own[n] == other[n] for n in shared)):
+    for (first, one), (second, other) in combinations(sheets.items(), 2):
+        shared = one.keys() & other.keys()
+        if one == other or (len(shared) >= FEWEST_IDENTICAL and all(one[n] == other[n] for n in shared)):
             found.append({"reviewers": [first, second], "answers": len(shared)})
     return found

@@ -56,7 +56,6 @@ def shared_store(path: AnyPath | None, run: str, restart: bool) -> Iterator[Stor
         def open_file() -> Store:
             nonlocal store
             store = stack.enter_context(open_store(path, run, restart=restart))
-            store.rows = {key: _shareable(row) for key, row in store.rows.items()}
             return store
 
         first = from_first_rank(open_file)

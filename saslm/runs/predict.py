@@ -3,13 +3,10 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 from saslm.errors import InputError
-from saslm.files.bundled import FIXTURES, starter_path, starters_of
 from saslm.files.decode import AnyPath
 from saslm.files.result import Result, digest
 from saslm.files.rows import RowSource
@@ -40,10 +37,6 @@ SERVER_LIMIT = (
 _DEFAULTS = Asking()
 
 
-class _OtherItemsError(InputError):
-    """The file holds answers to requests that this run does not make."""
-
-
 def predict(
     model: LanguageModel | Server,
     items: RowSource | Sequence[Item] | None = None,
@@ -60,26 +53,6 @@ def predict(
     model, prompt or items is refused, unless `restart` is set. The result's items are the file's rows.
     """
     pool = checked_items(items, asking)
-    try:
-        return _predict(model, pool, out, asking, limit, restart, progress)
-    except _OtherItemsError:
-        # A file that release 0.1 began took its examples, or its items too, from that release's starter sets.
-        with suppress(_OtherItemsError), starters_of("0.1"):
-            if pool and (path := Path(pool[0].path)).is_relative_to(FIXTURES / "starter"):
-                pool = read_items(starter_path(path.stem), task=pool[0].task)
-            return _predict(model, pool, out, asking, limit, restart, progress)
-        raise
-
-
-def _predict(
-    model: LanguageModel | Server,
-    pool: Sequence[Item],
-    out: AnyPath | None,
-    asking: Asking,
-    limit: int | None,
-    restart: bool,
-    progress: Progress,
-) -> Result:
     asked = pool[:limit]
     if pool and asking.template is None and isinstance(model, LanguageModel) and model.frame.target_language:
         asking = replace(asking, template="{input}")  # A translation model would translate the instruction.
@@ -164,7 +137,7 @@ def _refuse_other_items(store: Store, jobs: Mapping[str, Job]) -> None:
             f"the file answers {counted(len(others), 'item')} that this run words differently or does not "
             f"have (the first has the id {others[0].get('id')!r})"
         )
-        raise _OtherItemsError(cause, START_AFRESH, path=store.path)
+        raise InputError(cause, START_AFRESH, path=store.path)
 
 
 def _counts(rows: Sequence[Mapping[str, Any]]) -> Counts:

@@ -66,8 +66,8 @@ class Answers(NamedTuple):
 
 
 def read_answers(result: Result) -> Answers:
-    """Raises `ShapeError`."""
+    """A stored result, checked. Raises `ShapeError`."""
     return Answers(
-        checked({"warnings": []} | result.summary, Summary, "summary"),
+        checked(result.summary, Summary, "summary"),
         checked(result.items, list[Entry], "items"),
     )

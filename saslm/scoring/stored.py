@@ -1,4 +1,4 @@
-"""Reading a stored `score` result, which an earlier release or another program may have written or edited.
+"""Reading a stored `score` result, which another program may have written or edited.
 
 Only the fixed fields of its entries are believed. Everything that follows from them is worked out again.
 """
@@ -12,6 +12,7 @@ from saslm.files.shapes import ShapeError, checked
 from saslm.scoring.measures import Scoring, ScoringOf
 from saslm.scoring.records import FLAGS, NO_PASSAGE, Derived, Entry, StoredScoring, Summary, is_counted
 from saslm.scoring.rules import (
+    DECIMALS,
     DEFAULT_RULE,
     RULES,
     best_options,
@@ -22,7 +23,6 @@ from saslm.scoring.rules import (
 )
 from saslm.scoring.summary import summarise
 
-DECIMALS = 6
 # No model gives more, and squares of larger numbers overflow.
 _MOST_NATS = 1e40
 
@@ -94,11 +94,8 @@ def read_entries(result: Result, rule: str | None = None) -> tuple[Settings, lis
     if not checked(result.items, list[_Fixed], "items"):
         raise ShapeError("this result holds no items", "Give one that does.")
     stated = settings.get("rule") or signed(result, "rule") or DEFAULT_RULE
-    # In release 0.1 an entry's `rule` could only be its row's own field, which chose nothing.
-    has_rules = "scoring" in settings or "items_hash" not in settings
     return settings, [
-        _entry(entry, rule or (named_rule(entry.get("rule")) if has_rules else None) or stated)
-        for entry in result.items
+        _entry(entry, rule or named_rule(entry.get("rule")) or stated) for entry in result.items
     ]
 
 

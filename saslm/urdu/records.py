@@ -63,7 +63,7 @@ class Rhyme(TypedDict):
 
 
 class Entry(TypedDict):
-    """A verse that was not read has an `error`, and no other optional field. Release 0.1 had no `rhyme`."""
+    """A verse that was not read has an `error`, and no other optional field."""
 
     id: int | str
     text: str
@@ -137,9 +137,9 @@ class Scans(NamedTuple):
 
 
 def read_scans(result: Result) -> Scans:
-    """Raises `ShapeError`. What release 0.1 did not write is filled in."""
+    """A stored result, checked. Raises `ShapeError`."""
     return Scans(
         checked(result.settings, Settings, "settings"),
-        checked({"unmarked_length": 0, "rhyme": None, "warnings": []} | result.summary, Summary, "summary"),
+        checked(result.summary, Summary, "summary"),
         checked(result.items, list[Entry], "items"),
     )

@@ -5,8 +5,6 @@ from dataclasses import replace
 
 import pytest
 
-import saslm
-from saslm.files.bundled import starters_of
 from saslm.files.output import write_jsonl
 from saslm.lm.load import wrap_model
 from saslm.runs.predict import predict
@@ -237,26 +235,3 @@ def test_bad_usage_is_refused_before_the_model_loads(command, run, tmp_path):
     assert "temperature is nan" in command("--temperature", "nan", **unloadable).stderr
     assert "nothing to answer" in run("predict", "--checkpoint", "no_such_module:model", status=2).stderr
     assert "either --checkpoint" in run("predict", "--samples", 1, status=2).stderr
-
-
-def test_a_file_that_an_earlier_release_began_is_finished_with_that_releases_examples(
-    model, tmp_path, monkeypatch
-):
-    def ask(limit):
-        item = {"task": "sandhi-join", "input": "tatra iva", "answer": "tatreva"}
-        return saslm.predict(
-            model, [item, item | {"input": "na iva"}], out=out, limit=limit, max_new_tokens=2
-        ).items
-
-    out = tmp_path / "out.jsonl"
-    for release, word in (("starter", "ca"), ("starter-0.1", "atra")):
-        (tmp_path / release).mkdir()
-        write_jsonl(tmp_path / release / "sandhi-join.jsonl", [{"input": f"{word} asti", "answer": "x"}])
-    monkeypatch.setattr("saslm.files.bundled.FIXTURES", tmp_path)
-    with starters_of("0.1"):
-        (row,) = ask(1)
-    del row["asked"]
-    write_jsonl(out, [row | {"run": row["run"].rpartition(":")[0] + ":0.0.9", "prediction": "kept"}])
-    rows = ask(2)
-    assert rows[0]["prediction"] == "kept" and "atra asti" in rows[1]["prompt"]
-    assert {(row["run"], row["asked"]) for row in rows} == {(row["run"], 2)}

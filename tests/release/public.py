@@ -1,7 +1,8 @@
-"""What outside programs may rely on. `python -m tests.release.public` adds what is new to public.json."""
+"""What the manual shows, and programs may rely on. `python -m tests.release.public` writes public.json."""
 
 import inspect
 import json
+import re
 from pathlib import Path
 
 import click
@@ -10,6 +11,8 @@ import saslm
 from saslm.cli import main
 
 PINS = Path(__file__).with_name("public.json")
+ROOT = Path(__file__).parents[2]
+MANUAL = [page.read_text("utf-8") for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))]
 
 
 def flags(command, name="saslm"):
@@ -39,9 +42,28 @@ def functions():
     return found
 
 
+def shown():
+    """The flags and parameters that a page of the manual shows beside their command or function."""
+
+    def pages_with(pattern):
+        return "\n".join(page for page in MANUAL if re.search(pattern, page))
+
+    found = {}
+    for name, names in flags(main).items():
+        text = pages_with(rf"(saslm |`){name.removeprefix('saslm ').split()[0]}\b")
+        found[name] = [flag for flag in names if re.search(rf"{flag}(?![\w-])", text)]
+    for name, names in functions().items():
+        text = pages_with(rf"\b{name}\(")
+        calls = " ".join(re.findall(rf"\b{name}\(([^)]*)", text))
+        found[name] = [
+            parameter
+            for parameter in names
+            if re.search(rf"\b{(word := parameter.rpartition(':')[2])}=", text)
+            or re.search(rf"\b{word}\b", calls)
+        ]
+    return {name: sorted(found[name]) for name in sorted(found)}
+
+
 if __name__ == "__main__":
-    pins = json.loads(PINS.read_text()) if PINS.exists() else {}
-    for name, present in (flags(main) | functions()).items():
-        pins[name] = sorted({*pins.get(name, ()), *present})
-    lines = (f"  {json.dumps(name)}: {json.dumps(pins[name])}" for name in sorted(pins))
+    lines = (f"  {json.dumps(name)}: {json.dumps(names)}" for name, names in shown().items())
     PINS.write_text("{\n" + ",\n".join(lines) + "\n}\n")

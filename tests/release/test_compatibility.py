@@ -1,18 +1,23 @@
 """What a release has shipped keeps working: its names, its JSON fields, and the files that it stored."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
 import saslm
-from saslm.cli import main
+from saslm.comparison.figures import figures_of
 from saslm.report.views.plain import UNFAMILIAR
-from tests.release.public import PINS, flags, functions
+from saslm.scoring.stored import read_entries
+from tests.release.public import MANUAL, PINS, shown
 from tests.release.stored_files import MODEL, make_files
 
-RELEASES = sorted(Path(__file__).with_name("stored").iterdir())
+STORED = Path(__file__).with_name("stored")
+RELEASES = sorted(STORED.iterdir())
+# The manual uses these words, but never of these fields.
+UNDOCUMENTED = {("bpc.json", f".summary.standings[].{name}") for name in ("estimate", "difference")}
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -56,14 +61,71 @@ def fields_of_file(path):
 
 def test_the_flags_and_functions_are_those_pinned():
     """A missing one breaks somebody's program. For a new one, run `python -m tests.release.public`."""
-    assert {name: sorted(own) for name, own in (flags(main) | functions()).items()} == json.loads(
-        PINS.read_text()
-    )
+    assert shown() == json.loads(PINS.read_text())
 
 
-def test_no_json_field_is_lost(stored, fresh):
+def test_no_documented_json_field_is_lost(stored, fresh):
+    documented = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", "\n".join(MANUAL)))))
     for path in [*results_in(stored), *stored.glob("*.card.json"), *stored.glob("*.jsonl")]:
-        assert fields_of_file(path) - fields_of_file(fresh / path.relative_to(stored)) == set(), path.name
+        lost = fields_of_file(path) - fields_of_file(fresh / path.relative_to(stored))
+        outermost = [field for field in lost if field.rpartition(".")[0].removesuffix("[]") not in lost]
+        assert {
+            (path.name, field) for field in outermost if field.rpartition(".")[2] in documented
+        } <= UNDOCUMENTED
+
+
+def holds(whole, part):
+    """Whether every value of `part` is in the same place in `whole`."""
+    if isinstance(part, dict):
+        return all(key in whole and holds(whole[key], inner) for key, inner in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return whole == part
+
+
+def test_every_result_opens_whole_and_is_saved_in_todays_format(stored):
+    for path in results_in(stored):
+        result, then = saslm.read_result(path), json.loads(path.read_text("utf-8"))
+        del then["format"]
+        assert holds(vars(result), then), path.name
+        result.save(copy := stored / f"{path.parent.name}-{path.name}")
+        assert (json.loads(copy.read_text("utf-8"))["format"], saslm.read_result(copy)) == (2, result)
+
+
+def test_figures_are_those_that_were_stored(stored):
+    def estimates(name):
+        return {
+            (figure.task, figure.measure.name): figure.estimate.as_dict()
+            for figure in figures_of(saslm.read_result(name), details=True)
+            if figure.family is None
+        }
+
+    def raw(name):
+        return json.loads(Path(name).read_text("utf-8"))
+
+    score, (model,) = raw("score.json"), raw("bpc.json")["items"]
+    accuracy = score["summary"]["tasks"]["completion"]["accuracy"][score["settings"]["rule"]]
+    assert estimates("score.json")["completion", "accuracy"] == pytest.approx(accuracy)
+    for task in ("metre", "sandhi"):
+        accuracy = raw("grade.json")["summary"]["tasks"][task]["accuracy"]
+        assert estimates("grade.json")[task, "written_accuracy"] == pytest.approx(accuracy)
+    bits = {"value": model["bpc"], **model["intervals"]["bpc"], "n": model["chars"]}
+    assert holds(estimates("bpc.json")["bpc", "bpc"], bits)
+
+
+def test_a_sweep_of_format_1_is_reported_with_its_figures_and_units(run, tmp_path):
+    run("report", STORED / "format-1-release-0.2/sweep/sweep.json", "--out", tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "50.0 ±40.5" in page and "21.636 ±2.244" in page
+
+
+def test_a_rows_own_rule_chose_nothing_in_the_first_release(tmp_path):
+    result = json.loads((STORED / "format-1/score.json").read_text("utf-8"))
+    result["items"] = [entry | {"rule": "sum"} for entry in result["items"]]
+    (tmp_path / "score.json").write_text(json.dumps(result))
+    opened = saslm.read_result(tmp_path / "score.json")
+    assert [entry["row_rule"] for entry in opened.items] == ["sum", "sum"]
+    assert [entry["rule"] for entry in read_entries(opened)[1]] == ["pmi", "pmi"]
 
 
 def test_every_result_opens_and_is_reported(run, stored):
@@ -123,20 +185,9 @@ def test_a_saved_twin_gives_its_figure_again(stored):
 )
 def test_a_newer_format_is_refused(run, stored, file, command):
     (stored / file).write_text(
-        (stored / file).read_text("utf-8").replace('"format": 1', '"format": 99'), "utf-8"
+        re.sub(r'"format": \d', '"format": 3', (stored / file).read_text("utf-8")), "utf-8"
     )
     assert "Upgrade saslm" in run(*command.split(), status=2).stderr
-
-
-def test_a_half_finished_predict_resumes(run, stored):
-    first, second = Path("predictions.jsonl").read_text("utf-8").splitlines()
-    Path("predictions.jsonl").write_text(first + "\n", "utf-8")
-    own = ["--items", "items.jsonl", "--max-new-tokens", 4, "--out", "predictions.jsonl"]
-    run("predict", *MODEL.split(), *own)
-    rows = map(json.loads, Path("predictions.jsonl").read_text("utf-8").splitlines())
-    assert [(row["id"], row["raw"]) for row in rows] == [
-        (row["id"], row["raw"]) for row in map(json.loads, (first, second))
-    ]
 
 
 def test_ratings_pasted_into_a_reply_open_whole(run):

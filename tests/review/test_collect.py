@@ -69,7 +69,7 @@ def test_a_sheet_that_may_be_a_copy_is_warned_of(run, sheet, tmp_path, copied, c
     assert [found["answers"] for found in result.summary["identical"]] == answers
     assert bool(result.summary["agreement"]) != bool(answers)
     shown = part(result)
-    del result.summary["identical"], result.summary["differences"][0]["is_real"]  # As release 0.1 wrote it.
+    del result.summary["identical"], result.summary["differences"][0]["is_real"]  # Both are worked out again.
     assert part(result) == shown
 
 

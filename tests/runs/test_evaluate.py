@@ -287,14 +287,47 @@ def test_a_report_made_anew_in_the_folder_is_replaced(run, home):
     assert contents(home / "out") == before
 
 
-def test_a_search_that_left_text_unread_gives_no_clean_scores(run, home):
+def test_a_corpus_that_cannot_be_counted_is_refused_before_the_model_loads(run, home):
     (home / "more").mkdir()
     (home / "more" / "first.txt").write_text("Another line of text.\n")
     shutil.make_archive("more/held", "zip", root_dir=".", base_dir="items.jsonl")
-    run(*whole("out"), "--train-corpus", "more", "--no-written", "--restart")
+    before = contents(home / "out")
+    refused = run(*whole("out"), "--train-corpus", "more", "--restart", status=2).stderr
+    assert "held.zip" in refused and "Loading" not in refused
+    assert contents(home / "out") == before
+
+
+def test_a_search_that_left_text_unread_gives_no_clean_scores(run, home, monkeypatch):
+    monkeypatch.setattr("saslm.decontamination.summary._is_complete", lambda corpus: False)
+    run(*whole("out"))
     assert statuses(home / "out")["score-clean.json"] == "skipped"
     assert not list((home / "out").rglob("*-clean.json"))
     assert "clean items alone" not in (home / "out" / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("place", "value"),
+    [
+        ("settings.written", "no"),
+        ("settings.items", "items.jsonl"),
+        ("settings.languages", ["../text"]),
+        ("settings.fields", ["input"]),
+        ("settings.limit", False),
+        ("settings.model.dtype", 16),
+        ("settings.model.trust_remote_code", "no"),
+        ("summary.finished", "no"),
+    ],
+)
+def test_a_mistyped_manifest_is_refused(run, home, place, value):
+    record = manifest = json.loads((home / "out" / "manifest.json").read_text(encoding="utf-8"))
+    *outer, key = place.split(".")
+    for name in outer:
+        record = record[name]
+    record[key] = value
+    (home / "out" / "manifest.json").write_text(json.dumps(manifest))
+    refused = run("evaluate", "--verify", "out", status=2).stderr
+    assert "manifest.json" in refused and "Loading" not in refused
+    assert (value[0] if key == "languages" else key) in refused
 
 
 def test_relative_paths_are_found_from_any_folder_above_the_evaluation(run, home, tmp_path, monkeypatch):

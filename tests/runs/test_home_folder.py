@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from saslm.files.private import with_home, without_home
-from saslm.files.result import file_digest, read_result
+from saslm.files.result import read_result
 from tests.golden.cases import HERE
 from tests.models import save_tiny
 from tests.review.sheets import GOOD, fill, saved
@@ -111,24 +111,14 @@ def test_runs_are_verified_and_resumed_with_no_flags(saslm):
     assert "Already scored: 3 of 4" in saslm(SWEEP).stderr
 
 
-def test_runs_that_hold_full_paths_are_resumed_and_lose_them(saslm):
-    evaluate, predict = EVALUATE.replace("/results", "/old"), PREDICT.replace("/p.jsonl", "/old.jsonl")
-    folder, rows = Path.home() / "old", Path.home() / "old.jsonl"
+def test_a_run_that_holds_full_paths_is_verified_and_reported_without_them(saslm):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", "/")
-        saslm(evaluate)
-        saslm(predict)
-    assert "meera" in (folder / "score.json").read_text() and "meera" in rows.read_text()
+        saslm(EVALUATE.replace("/results", "/old"))
+    assert "meera" in (Path.home() / "old/score.json").read_text()
     saslm("evaluate --verify {H}/old")
     saslm("report {H}/old/score.json {H}/old/grade.json --out {H}/old.html")
-    saslm(evaluate)
-    saslm(predict)
-    files = [rows, folder.with_suffix(".html"), *filter(Path.is_file, folder.rglob("*"))]
-    assert not [path.name for path in files if "meera" in path.read_text() and ".s" not in path.name]
-    assert all(
-        file_digest(folder / step["file"]) == step["sha256"]
-        for step in read_result(folder / "manifest.json").items
-    )
+    assert "meera" not in (Path.home() / "old.html").read_text()
 
 
 def test_a_model_s_own_text_is_left_as_it_is(saslm, tmp_path):

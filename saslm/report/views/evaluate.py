@@ -44,25 +44,38 @@ def verification_part(result: Result) -> Part:
         for entry in result.items
     ]
     blocks: list[Block] = [Table("Files", ["file", "verdict", "values", "different", ""], rows, (0, 1, 4))]
+    then, now = (summary["releases"][key] for key in ("stored", "now"))
+    by_then, by_now = ("", "") if then == now else (f" by {one_line(then, 30)}", f" by {now}")
     for entry in result.items:
         lines = [
-            f"  {one_line(each['place'])}: stored {one_line(repr(each['stored']), 60)}, "
-            f"now {one_line(repr(each['now']), 60)}"
+            f"  {one_line(each['place'])}: stored {one_line(repr(each['stored']), 60)}{by_then}, "
+            f"now {one_line(repr(each['now']), 60)}{by_now}"
             for each in entry["examples"]
         ]
         blocks += [Listing([one_line(entry["file"]), *lines])] if lines else []
-    for heading, lines in (
-        ("What differs between the two runs", summary["changes"]),
-        ("Corrected since the release that made it", summary["corrections"]),
-    ):
-        blocks += [Listing([heading, *(f"- {one_line(line, 400)}" for line in lines)])] if lines else []
-    values, corrected = (sum(entry[key] for entry in result.items) for key in ("values", "corrected"))
-    if not summary["agrees"]:
-        same = "" if summary["changes"] else " The models, inputs, settings and versions are the same."
-        differing = counted(len(summary["differing"]), "file")
-        finding = f"Not reproduced: {differing} of {len(result.items)} did not come out as stored.{same}"
-    elif corrected:
-        finding = f"{values - corrected:,} values agree, and the other {corrected:,} are corrected results."
-    else:
-        finding = f"All {values:,} values agree."
+    if changes := [f"- {one_line(line, 400)}" for line in summary["changes"]]:
+        blocks.append(Listing(["What differs between the two runs", *changes]))
+    finding = _finding(result, one_line(then, 30), now)
     return Part("Verification", finding, [*blocks, Note(finding)])
+
+
+def _finding(result: Result, then: str, now: str) -> str:
+    summary = result.summary
+    values, corrected = (sum(entry[key] for entry in result.items) for key in ("values", "corrected"))
+    differing = (
+        f"{counted(len(summary['differing']), 'file')} of {len(result.items)} did not come out as stored"
+    )
+    if not summary["agrees"] and then == now:
+        same = "" if summary["changes"] else " The models, inputs, settings and versions are the same."
+        return f"Not reproduced: {differing}.{same}"
+    if not summary["agrees"]:
+        return (
+            f"With saslm {now}, {differing} by saslm {then}. Unless a file is missing or was changed "
+            f"after the run, the cause may be the release: verify with saslm {then} to tell."
+        )
+    if corrected:
+        return (
+            f"{values - corrected:,} values agree, among them all that the model gave. The other "
+            f"{corrected:,} are not confirmed: saslm {now} works them out by other rules than saslm {then}."
+        )
+    return f"All {values:,} values agree."

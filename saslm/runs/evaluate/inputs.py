@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
-from warnings import warn
 
 from saslm.baselines.corpus import fit_ngram
 from saslm.bpc.text import PreparedText, prepare_text
@@ -18,7 +17,7 @@ from saslm.files.bundled import FIXTURES
 from saslm.files.corpus import Document, read_documents
 from saslm.files.decode import AnyPath
 from saslm.files.fields import is_blank, renamer
-from saslm.files.folders import InputWarning, every_file
+from saslm.files.folders import every_file
 from saslm.files.result import digest
 from saslm.files.rows import Row, read_rows
 from saslm.items.fields import FIELD_NAMES, column_names, offers_choice
@@ -80,13 +79,10 @@ def read_inputs(plan: Plan, announce: Announce = silent) -> Inputs:
         "text": digest([(text.id, text.text) for documents in texts.values() for text in documents], 16),
     }
     ngram = None
-    if corpus and not plan.as_in_0_1:
+    if corpus:  # One that cannot be counted is refused: without its n-gram the cheats would be too weak.
         announce("Counting the training corpus")
-        try:
-            ngram = fit_ngram(corpus)
-            hashes["corpus"] = ngram.describe()["hash"][:16]
-        except InputError as error:  # The search for contamination reads more kinds of file.
-            warn(f"there is no n-gram baseline: {error}", InputWarning, stacklevel=1)
+        ngram = fit_ngram(corpus)
+        hashes["corpus"] = ngram.describe()["hash"][:16]
     prepared = {
         name: replace(prepare_text(documents, scheme=plan.scheme if plan.texts else None), ngram=ngram)
         for name, documents in texts.items()
@@ -96,7 +92,7 @@ def read_inputs(plan: Plan, announce: Announce = silent) -> Inputs:
 
 
 def _bundled_items(plan: Plan) -> list[AnyPath]:
-    sets = [] if plan.as_in_0_1 else [GRAMMAR_SETS[name] for name in plan.languages if name in GRAMMAR_SETS]
+    sets = [GRAMMAR_SETS[name] for name in plan.languages if name in GRAMMAR_SETS]
     tasks = [find_task(name) for name in sorted(BUILT_IN)]
     return [*sets, *(task.starter for task in tasks if task.language in plan.languages and task.starter)]
 
@@ -139,7 +135,7 @@ def rows_to_search_for(inputs: Inputs, predictions: Sequence[dict[str, Any]]) ->
 
 def _rows(plan: Plan, sources: Sequence[AnyPath]) -> list[Row]:
     """Where two files share an id, every id gets its file's name in front."""
-    overrides = {name: own for name, own in plan.fields.items() if name != "text" and plan.items}
+    overrides = {name: column for name, column in plan.fields.items() if name != "text" and plan.items}
     rename = renamer(dict.fromkeys(overrides, ()), overrides)
     files = []
     for path in sources:

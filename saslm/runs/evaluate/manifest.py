@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
 from saslm.files.output import changing, make_folder
 from saslm.files.private import without_home
 from saslm.files.result import Result, digest, file_digest, read_result, signature
+from saslm.files.shapes import ShapeError, checked
 from saslm.files.store import locked
 from saslm.lm.model import LanguageModel, describe
 from saslm.runs.evaluate.plan import LANGUAGES, Plan
@@ -32,6 +33,28 @@ _MAY_CHANGE = ("model", "baseline", "train_corpus", "lexicon", "items", "texts",
 _IN_WORDS = {"model": "name", "model_hash": "hash of weights"}
 
 
+class SkippedTask(TypedDict):
+    model: str
+    task: str
+    cause: str
+
+
+class _Step(TypedDict):
+    file: str
+    status: Literal["done", "failed", "skipped"]
+    sha256: str | None
+    cause: str | None
+
+
+class _Summary(TypedDict):
+    finished: bool
+    models: dict[str, dict[str, Any]]
+    inputs: dict[str, str]
+    versions: dict[str, str]
+    skipped_tasks: NotRequired[list[SkippedTask]]
+    warnings: list[str]
+
+
 def has_manifest(folder: Path) -> bool:
     return (folder / MANIFEST).is_file() and (folder / MANIFEST).stat().st_size > 0
 
@@ -43,16 +66,21 @@ def read_manifest(folder: AnyPath) -> Result:
             f"there is no {MANIFEST} here", "Give a folder that `saslm evaluate` wrote.", path=folder
         )
     manifest = read_result(path)
-    parts = [manifest.summary.get(part) for part in ("models", "inputs", "versions")]
-    files = [step.get("file") for step in manifest.items]
-    if not (
-        manifest.command == "evaluate"
-        and all(isinstance(part, dict) for part in parts)
-        and all(isinstance(model, dict) for model in manifest.summary["models"].values())
-        and all(isinstance(file, str) and not Path(file).anchor and ".." not in file for file in files)
-    ):
-        raise InputError("this is not the manifest of an evaluation", "Give another folder.", path=path)
+    refusal = InputError("this is not the manifest of an evaluation", "Give another folder.", path=path)
+    if manifest.command != "evaluate":
+        raise refusal
+    try:
+        checked(manifest.summary, _Summary, "summary")
+        steps = checked(manifest.items, list[_Step], "items")
+    except ShapeError as error:
+        raise error.at(path) from None
+    if any(Path(step["file"]).anchor or ".." in step["file"] for step in steps):
+        raise refusal
     return manifest
+
+
+def release_of(manifest: Result) -> str:
+    return str(manifest.summary["versions"].get("saslm"))
 
 
 def what_differs(old: Result, new: Result, but: Collection[str] = ()) -> list[str]:
@@ -72,12 +100,6 @@ def _causes(manifest: Result) -> Iterator[tuple[str, Any]]:
     yield from ((f"the hash of the {name}", value) for name, value in manifest.summary["inputs"].items())
     yield from ((f"the version of {name}", value) for name, value in manifest.summary["versions"].items())
     yield from ((name, value) for name, value in manifest.settings.items() if name not in _MAY_CHANGE)
-
-
-class SkippedTask(TypedDict):
-    model: str
-    task: str
-    cause: str
 
 
 @contextmanager

@@ -7,7 +7,9 @@ from typing import Any
 
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
+from saslm.files.shapes import ShapeError, converted
 from saslm.lm.spec import ModelSpec
+from saslm.version import VERSION
 
 LANGUAGES = ("sanskrit", "urdu", "english")
 BITS = "bpc"  # as --task names it
@@ -36,9 +38,6 @@ class Plan:
     tasks: tuple[str, ...] = ()
     written: bool = True
     lexicon: tuple[str, ...] = ()
-    # Release 0.1 had other starter sets and no grammar sets, skipped no task, and read texts at a model's
-    # full window. Only a plan that it stored has this, so it is not stored itself.
-    as_in_0_1: bool = False
 
     @property
     def files(self) -> list[str | Path]:
@@ -52,35 +51,18 @@ class Plan:
         return {"model": self.model} | ({"baseline": self.baseline} if self.baseline else {})
 
     def as_settings(self) -> dict[str, Any]:
-        own = asdict(self) | {role: spec.as_settings() for role, spec in self.models.items()}
-        del own["as_in_0_1"]
-        return {key: list(value) if isinstance(value, tuple) else value for key, value in own.items()}
+        return {
+            key: list(value) if isinstance(value, tuple) else value for key, value in asdict(self).items()
+        }
 
 
 def stored_plan(settings: Mapping[str, Any], path: AnyPath) -> Plan:
+    """The plan in a manifest's settings. One that saslm could not have written is refused."""
     try:
-        given: dict[str, Any] = {
-            key: tuple(value) if isinstance(value, list) else value for key, value in settings.items()
-        }
-        specs: dict[str, Any] = {
-            role: ModelSpec(**given[role]) for role in ("model", "baseline") if given[role]
-        }
-        plan = Plan(**(given | specs), as_in_0_1="tasks" not in given)
-        names = [
-            *plan.items,
-            *plan.texts,
-            *plan.train_corpus,
-            *plan.lexicon,
-            *plan.tasks,
-            plan.rule or "",
-            plan.scheme or "",
-            plan.model_scheme or "",
-        ]
-        for spec in plan.models.values():
-            names += [spec.checkpoint, spec.tokenizer or "", spec.device, *spec.model_args.values()]
-        counts = [plan.limit or 1, plan.batch_size or 1, plan.seed]
-        if all(isinstance(name, str) for name in names) and all(type(count) is int for count in counts):
-            return plan
-    except (KeyError, TypeError, AttributeError):
-        pass
-    raise InputError("its settings are damaged", "Give a folder that `saslm evaluate` wrote.", path=path)
+        plan = converted(settings, Plan, "settings")
+    except ShapeError as error:
+        raise error.at(path) from None
+    if unknown := settings.keys() - asdict(plan).keys() or set(plan.languages).difference(LANGUAGES):
+        cause = f"its settings name {min(unknown)!r}, which saslm {VERSION} does not know"
+        raise InputError(cause, "Verify it with the release that made it.", path=path)
+    return plan

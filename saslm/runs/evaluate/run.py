@@ -9,10 +9,10 @@ from pathlib import Path
 from saslm.comparison.compare import compare
 from saslm.decontamination.contamination import contamination
 from saslm.errors import InputError
-from saslm.files.bundled import starters_of
 from saslm.files.decode import AnyPath
 from saslm.files.output import changing, write_text
 from saslm.files.result import Result
+from saslm.files.store import another_release
 from saslm.lm.load import check_spec
 from saslm.progress import Progress
 from saslm.report.assemble import assemble
@@ -20,7 +20,7 @@ from saslm.report.content import Report
 from saslm.report.review_sheet import make_review
 from saslm.report.write import to_html
 from saslm.runs.evaluate.contents import check_contents
-from saslm.runs.evaluate.inputs import read_inputs, rows_to_search_for
+from saslm.runs.evaluate.inputs import Inputs, read_inputs, rows_to_search_for
 from saslm.runs.evaluate.manifest import (
     FAILED,
     SKIPPED,
@@ -30,12 +30,15 @@ from saslm.runs.evaluate.manifest import (
     has_manifest,
     held,
     own_files,
+    read_manifest,
+    release_of,
 )
 from saslm.runs.evaluate.plan import Plan
 from saslm.runs.evaluate.steps import BASELINE, Host, Run, grade_answers, measure
 from saslm.scoring.score import items_digest, score_result
 from saslm.tasks.registry import find_task, scoring_of
 from saslm.tasks.sampling import grouped
+from saslm.version import VERSION
 
 CLEAN = "-clean"
 
@@ -48,14 +51,16 @@ class Evaluation:
     report: Report | None
 
 
-def evaluate(plan: Plan, out: AnyPath, host: Host, *, restart: bool = False) -> Evaluation:
+def evaluate(
+    plan: Plan, out: AnyPath, host: Host, *, restart: bool = False, inputs: Inputs | None = None
+) -> Evaluation:
     """Run the plan into the folder `out`, going on from where it stopped before."""
     for spec in plan.models.values():
         check_spec(spec)
     check_outside_the_texts(plan, Path(out))
-    with starters_of("0.1" if plan.as_in_0_1 else None), held(Path(out)):
+    with held(Path(out)):
         _check_folder(Path(out), plan, restart)
-        inputs = read_inputs(plan, host.announce)
+        inputs = inputs or read_inputs(plan, host.announce)
         folder = Folder(Path(out), plan, inputs.hashes, restart=restart)
         run = Run(plan, inputs, folder, host.stage)
         for role in plan.models:
@@ -80,6 +85,10 @@ def _check_folder(out: Path, plan: Plan, restart: bool) -> None:
     present = [path for path in own_files(out) if path.stat().st_size]
     if present and not (restart or has_manifest(out)):
         raise InputError("this file is not from `saslm evaluate`", START_AFRESH, path=present[0])
+    if present and not restart and (release := release_of(earlier := read_manifest(out))) != VERSION:
+        if not earlier.summary["finished"]:
+            raise another_release("evaluation", release).at(out)
+        raise InputError(f"this folder holds an evaluation by saslm {release}", START_AFRESH, path=out)
 
 
 def _load_and_measure(run: Run, role: str, host: Host) -> None:

@@ -12,7 +12,6 @@ from saslm.bpc.models import measure_bpc
 from saslm.data.download import Announce, silent
 from saslm.errors import InputError
 from saslm.files.output import make_folder
-from saslm.files.private import may_hold_home
 from saslm.files.result import Result, read_result
 from saslm.items.item import Item
 from saslm.lm.hub import first_line
@@ -84,8 +83,6 @@ class Run:
         def write(path: Path, progress: Progress) -> None:
             if not (reuse and self.folder.is_done(f"{name}.json")):
                 compute(progress).save(path)
-            elif may_hold_home(path.read_bytes()):  # An earlier release wrote it.
-                read_result(path).save(path)
             self.results[name] = read_result(path)
 
         self.attempt(f"{name}.json", write)
@@ -149,7 +146,6 @@ def measure_text(plan: Plan, inputs: Inputs, model: LanguageModel, name: str, pr
     result = measure_bpc(
         model,
         inputs.texts[name],
-        window=model.window if plan.as_in_0_1 else None,
         model_scheme=plan.model_scheme,
         batch_size=plan.batch_size,
         progress=progress,
@@ -168,7 +164,7 @@ def _askable(run: Run, model: LanguageModel) -> list[Item]:
     """The questions of the tasks that this model can be asked. The others are noted, each with its cause."""
     skipped = set()
     for task, items in grouped(run.inputs.questions, lambda item: item.task).items():
-        if not run.plan.as_in_0_1 and (cause := _why_not_asked(model, items, run.plan.model_scheme)):
+        if cause := _why_not_asked(model, items, run.plan.model_scheme):
             run.folder.skipped_tasks.append({"model": model.name, "task": task, "cause": cause})
             skipped.add(task)
     return [item for item in run.inputs.questions if item.task not in skipped]

@@ -16,19 +16,34 @@ from saslm.files.result import Result, file_digest, read_result, signature
 from saslm.files.rows import read_rows
 from saslm.lm.factory import is_factory
 from saslm.lm.spec import ModelSpec
-from saslm.runs.evaluate.corrections import corrections_since
-from saslm.runs.evaluate.manifest import DONE, MANIFEST, read_manifest, what_differs
+from saslm.runs.evaluate.inputs import Inputs, read_inputs
+from saslm.runs.evaluate.manifest import DONE, FAILED, MANIFEST, read_manifest, release_of, what_differs
 from saslm.runs.evaluate.plan import Plan, stored_plan
 from saslm.runs.evaluate.run import evaluate
 from saslm.runs.evaluate.steps import Host
+from saslm.version import VERSION
 
 IDENTICAL, AGREES, CORRECTED, DIFFERS = "identical", "agrees", "corrected", "differs"
+NOT_COMPARED = "not compared"
 ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE = 1e-3, 1e-5
 MOST_EXAMPLES = 5
 
 # Other text names files and models, which may lie elsewhere, or puts the numbers into words.
 _COMPARED_TEXT = ("raw", "prediction", "outcome", "status")
 _ABSENT = "absent"
+
+# Between two releases only these places must agree, by the file's name: what the model gave, and the figures
+# that follow from that alone. Intervals, tests, cheats and the other files follow each release's own rules.
+_OF_THE_MODEL = {
+    "score": r"items\[.*\]\.(null_)?logprob\[\d+\]"
+    r"|summary\.(accuracy|tasks\.[^.]+\.accuracy\.\w+\.(value|n))",
+    "bpc": r"items\[\d+\]\.(bits|bpc|bits_per_byte|loss|chars|documents\[.*\]\.bits)",
+    "predictions": r"rows\[.*\]\.raw",
+    "grade": r"items\[.*\]\.raw",
+}
+# A task's figures must agree too, unless today's rules grade one of the answers otherwise.
+_GRADES = r"items\[.*\]\.(outcome|counted)"
+_GRADE_FIGURES = r"summary\.tasks\.[^.]+\.(n|correct|accuracy\.value)"
 
 LIMITS = (
     f"A number agrees if it is within {ABSOLUTE_TOLERANCE} of the stored one, or within "
@@ -87,30 +102,48 @@ def plan_to_verify(folder: AnyPath, given: Mapping[str, Any], loading: Mapping[s
 def verify(folder: AnyPath, plan: Plan, host: Host) -> Result:
     """The folder is only read. One entry for each file that its manifest lists as made."""
     stored = read_manifest(folder)
-    if not stored.summary.get("finished"):
-        raise InputError("this evaluation is unfinished", "Run its command again to finish it.", path=folder)
-    release = str(stored.summary["versions"].get("saslm"))
+    release = release_of(stored)
+    if not stored.summary["finished"]:
+        remedy = f"Run its command again with saslm {release} to finish it."
+        raise InputError("this evaluation is unfinished", remedy, path=folder)
+    inputs = None if release == VERSION else _unchanged_inputs(stored, plan, host, folder)
     with TemporaryDirectory() as scratch:
-        fresh = evaluate(plan, scratch, host).manifest
+        fresh = evaluate(plan, scratch, host, inputs=inputs).manifest
         again = {step["file"]: step for step in fresh.items}
         entries = [
-            _check(step, again.get(step["file"], {}), Path(folder), Path(scratch), release)
+            _check(step, again.get(step["file"], {}), Path(folder), Path(scratch), release == VERSION)
             for step in stored.items
-            if step.get("status") == DONE
+            if step["status"] == DONE
         ]
     differing = [entry["file"] for entry in entries if entry["verdict"] == DIFFERS]
     summary = {
         "agrees": bool(entries) and not differing,
         "differing": differing,
         "changes": what_differs(stored, fresh),
-        "corrections": list(dict.fromkeys(cause for entry in entries for cause in entry["corrections"])),
+        "releases": {"stored": release, "now": VERSION},
     }
     signed = signature(manifest=file_digest(Path(folder, MANIFEST))[:8], tolerance=ABSOLUTE_TOLERANCE)
     return Result("evaluate --verify", signed, plan.as_settings(), summary, entries, list(LIMITS))
 
 
+def _unchanged_inputs(stored: Result, plan: Plan, host: Host, folder: AnyPath) -> Inputs:
+    """The plan's inputs. They are refused where saslm supplies them, and has changed them since."""
+    inputs, release = read_inputs(plan, host.announce), release_of(stored)
+    used = {"items": plan.items} if inputs.choices or inputs.questions else {}
+    used |= {"text": plan.texts} if inputs.texts else {}
+    for name, sources in used.items():
+        is_bundled = not sources or any(source.startswith("data:") for source in sources)
+        if is_bundled and stored.summary["inputs"].get(name) != inputs.hashes[name]:
+            cause = (
+                f"saslm {release} made this evaluation, and the bundled {name} that it ran on "
+                f"{'have' if name == 'items' else 'has'} changed in saslm {VERSION}"
+            )
+            raise InputError(cause, f"Verify it with saslm {release}, which can repeat it.", path=folder)
+    return inputs
+
+
 def _check(
-    step: Mapping[str, Any], again: Mapping[str, Any], folder: Path, scratch: Path, release: str
+    step: Mapping[str, Any], again: Mapping[str, Any], folder: Path, scratch: Path, is_same_release: bool
 ) -> dict[str, Any]:
     file = step["file"]
     entry: dict[str, Any] = {
@@ -119,46 +152,53 @@ def _check(
         "values": 0,
         "different": 0,
         "corrected": 0,
-        "corrections": [],
         "examples": [],
         "note": None,
     }
     if not (folder / file).is_file():
         return entry | {"note": "it is missing"}
-    if again.get("status") != DONE:
-        return entry | {
-            "note": f"it could not be made again: {again.get('cause') or 'an earlier step failed'}"
-        }
     sha256 = file_digest(folder / file)
-    edited = sha256 != step.get("sha256")
+    edited = sha256 != step["sha256"]
     entry["note"] = "it was changed after the run" if edited else None
+    kind = "" if file.endswith("-clean.json") else re.split(r"[-.]", Path(file).name)[0]
+    if again.get("status") != DONE:
+        if not (is_same_release or edited or kind in _OF_THE_MODEL or again.get("status") == FAILED):
+            return entry | {"verdict": NOT_COMPARED, "note": f"saslm {VERSION} does not make it here"}
+        cause = again.get("cause") or "the steps before it gave nothing to make it from"
+        return entry | {"note": entry["note"] or f"it could not be made again: {cause}"}
     if file.endswith(".html"):
         if sha256 != again["sha256"] and not edited:
-            return entry | {"verdict": "not compared", "note": "it is drawn from the files above"}
+            return entry | {"verdict": NOT_COMPARED, "note": "it is drawn from the files above"}
     else:
         try:
-            old, new = _values(folder / file), _values(scratch / file)
+            entry |= _compared(_values(folder / file), _values(scratch / file), kind, is_same_release)
         except InputError as error:
             return entry | {"note": f"it cannot be read: {error.cause}"}
-        # A later release may add fields, so only what was stored is looked for.
-        pairs = {place: (value, new.get(place, _ABSENT)) for place, value in old.items()}
-        unequal = [
-            {"place": place, "stored": a, "now": b} for place, (a, b) in pairs.items() if not _agree(a, b)
-        ]
-        known = corrections_since(release, file)
-        causes = [next((fix for fix in known if fix.explains(each["place"])), None) for each in unequal]
-        left = [each for each, cause in zip(unequal, causes, strict=True) if not (cause and cause.is_certain)]
-        entry |= {
-            "values": len(pairs),
-            "different": len(left),
-            "corrected": len(unequal) - len(left),
-            "corrections": list(dict.fromkeys(cause.cause for cause in causes if cause)),
-            "examples": left[:MOST_EXAMPLES],
-        }
     if sha256 == again["sha256"]:
         return entry | {"verdict": IDENTICAL}
     return entry | {
         "verdict": DIFFERS if edited or entry["different"] else CORRECTED if entry["corrected"] else AGREES
+    }
+
+
+def _compared(
+    old: Mapping[str, Any], new: Mapping[str, Any], kind: str, is_same_release: bool
+) -> dict[str, Any]:
+    """The counts of values compared, `different` and worked out by another rule, with examples."""
+    unequal = [place for place, value in old.items() if not _agree(value, new.get(place, _ABSENT))]
+    pattern = "(?s).*" if is_same_release else _OF_THE_MODEL.get(kind, "")
+    if kind == "grade" and not any(re.fullmatch(_GRADES, place) for place in unequal):
+        pattern += f"|{_GRADE_FIGURES}"
+    different = [place for place in unequal if re.fullmatch(pattern, place)]
+    corrected = [place for place in unequal if place in new and not re.fullmatch(pattern, place)]
+    return {
+        "values": len(old) - len(unequal) + len(different) + len(corrected),
+        "different": len(different),
+        "corrected": len(corrected),
+        "examples": [
+            {"place": place, "stored": old[place], "now": new.get(place, _ABSENT)}
+            for place in (different or corrected)[:MOST_EXAMPLES]
+        ],
     }
 
 

@@ -11,11 +11,12 @@ from saslm.comparison.compare import compare_groups
 from saslm.comparison.figures import figures_of_files
 from saslm.comparison.item_scores import Run as ItemScores
 from saslm.comparison.ranking import scores_of
-from saslm.comparison.sweep import CheckpointRecord, entries_of, sweep_of
+from saslm.comparison.sweep import CheckpointRecord, entries_of, read_sweep, sweep_of
 from saslm.errors import InputError
 from saslm.files.guard import check_outputs
 from saslm.files.output import changing, write_text
 from saslm.files.result import RESULT, Result, digest, file_digest, read_result, signature
+from saslm.files.store import another_release
 from saslm.lm.hub import first_line
 from saslm.lm.shards import alone, from_first_rank, is_first_rank, map_sharded
 from saslm.report.assemble import assemble
@@ -24,7 +25,16 @@ from saslm.report.seal import REPORT_FILE
 from saslm.report.write import to_html
 from saslm.runs.evaluate.contents import check_contents
 from saslm.runs.evaluate.inputs import Inputs, read_inputs
-from saslm.runs.evaluate.manifest import DONE, FAILED, MANIFEST, Folder, held, read_manifest
+from saslm.runs.evaluate.manifest import (
+    DONE,
+    FAILED,
+    MANIFEST,
+    Folder,
+    has_manifest,
+    held,
+    read_manifest,
+    release_of,
+)
 from saslm.runs.evaluate.plan import Plan
 from saslm.runs.evaluate.run import check_outside_the_texts, skipped_in_words
 from saslm.runs.evaluate.steps import Host, Run, measure
@@ -87,6 +97,19 @@ def _claim(stack: ExitStack, out: Path, plan: Plan, checkpoints: Sequence[Checkp
     if present and not (is_ours or restart):
         remedy = "Choose another --out, or pass --restart to replace it."
         raise InputError("this file is not from `saslm sweep`", remedy, path=present[0])
+    if not restart:
+        _refuse_half_of_another_release(out, folder_names(checkpoints), has_ended=is_ours)
+
+
+def _refuse_half_of_another_release(out: Path, names: Sequence[str], *, has_ended: bool) -> None:
+    """Another release's folders are replaced only if its sweep.json accounts for each."""
+    manifests = {name: read_manifest(out / name) for name in names if has_manifest(out / name)}
+    others = {name: manifest for name, manifest in manifests.items() if release_of(manifest) != VERSION}
+    ended = read_sweep(read_result(out / SWEEP)).summary["checkpoints"] if others and has_ended else []
+    causes = {record["folder"]: record["cause"] for record in ended}
+    for name, manifest in others.items():
+        if name not in causes or not (manifest.summary["finished"] or causes[name]):
+            raise another_release("sweep", release_of(manifest)).at(out)
 
 
 def _stamp(checkpoint: Checkpoint, plan: Plan, inputs: Inputs) -> str | None:
@@ -206,15 +229,16 @@ def _gather(records: Sequence[CheckpointRecord], plan: Plan, inputs: Inputs, out
 def _between_groups(out: Path, records: Sequence[CheckpointRecord]) -> list[Result]:
     """Each run's last checkpoint stands for it, since choosing its best on these items would flatter it."""
     last = [
-        own[-1] for own in grouped([each for each in records if each["group"]], lambda e: e["run"]).values()
+        members[-1]
+        for members in grouped([each for each in records if each["group"]], lambda e: e["run"]).values()
     ]
     groups: Mapping[str, list[CheckpointRecord]] = grouped(last, lambda each: each["group"])
     if len(groups) < 2:
         return []
-    results = {name: [_results(out, record) for record in own] for name, own in groups.items()}
-    runs = [run for own in results.values() for run in own]
+    results = {name: [_results(out, record) for record in members] for name, members in groups.items()}
+    runs = [run for of_group in results.values() for run in of_group]
     return [
-        compare_groups({name: [run[file] for run in own] for name, own in results.items()})
+        compare_groups({name: [run[file] for run in of_group] for name, of_group in results.items()})
         for file in runs[0]
         if all(file in run for run in runs)
     ]
