@@ -10,7 +10,7 @@ from pathlib import Path
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath, NotTextError, PictureError, read_text, unpacked_name
 from saslm.files.decode import suffix_of as suffix_of
-from saslm.files.edition import parse_edition
+from saslm.files.edition import Edition, read_contents
 from saslm.files.fields import all_spellings, as_id, renamer
 from saslm.files.folders import Found, files_under, once_each, warn_of_input
 from saslm.files.output import to_json
@@ -139,17 +139,17 @@ def _documents(path: Path, name: str, field: str | None) -> Iterator[Document]:
     if kind == "parquet" or suffix_of(path) == ".parquet":
         yield from _row_documents(read_rows(path), name, field)
         return
-    text = read_text(path)
-    if text.strip() and (suffix_of(path) in ROW_SUFFIXES or _JSON_ROWS.match(text)):
+    text = read_text(path) if suffix_of(path) in ROW_SUFFIXES else read_contents(path)
+    if isinstance(text, Edition):
+        if not text.passages:
+            warn_of_input(f"{path} holds no text besides its markup, headings and notes.")
+        yield Document(name, text.text, str(path))
+    elif text.strip() and (suffix_of(path) in ROW_SUFFIXES or _JSON_ROWS.match(text)):
         yield from _row_documents(parse_rows(text, path, columns=columns), name, field)
     elif is_treebank(text):
         sentences = parse_treebank(text, path, name)
         lines = (each.text or " ".join(word.form for word in each.words) for each in sentences)
         yield Document(name, "\n".join(lines), str(path))
-    elif edition := parse_edition(text, path):
-        if not edition.passages:
-            warn_of_input(f"{path} holds no text besides its markup, headings and notes.")
-        yield Document(name, edition.text, str(path))
     else:
         yield Document(name, text, str(path))
 

@@ -1,18 +1,14 @@
 """A file's bytes, unpacked, and those bytes as text."""
 
-import bz2
-import gzip
-import io
-import lzma
+import codecs
 import os
 import re
 import sys
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 from saslm.errors import InputError
 
@@ -21,21 +17,15 @@ AnyPath = str | PathLike[str]
 MAX_FILE_BYTES = 1 << 30
 SAMPLE_BYTES = 1 << 16
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
-SAVE_AS_TEXT = "Save it as UTF-8 text (in a spreadsheet: CSV UTF-8)."
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".tif", ".tiff", ".bmp")
+# Scraped text is far below both. Binary files and unmarked UTF-16 are above the first, code pages the second.
+MOST_CONTROL_SHARE = 0.02
+MOST_UNDECODED_SHARE = 0.1
 
-_MARKED_OR_UTF8 = ["utf_8", "utf_16", "utf_32"]
-_UNMARKED = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
-_NOT_TEXT = {
-    b"PK\x03\x04": "a zip archive, an Excel workbook or a Word file",
-    b"\xd0\xcf\x11\xe0": "an old Excel or Word file",
-    b"{\\rtf": "a rich text (RTF) file",
-    b"%PDF-": "a PDF",
-    b"PAR1": "a Parquet file",
-}
-_PICTURE = re.compile(rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0{4}")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
+_PASSES_FOR_TEXT = ("%PDF-", "{\\rtf", "PK\x03\x04")  # These may be all ASCII, and yet hide their words.
 _LFS_POINTER = re.compile(rb"(?:\xef\xbb\xbf)?version https://\S+/spec/v1\r?\n(?:ext-.*\n)*oid sha256:")
 _LFS_POINTER_BYTES = 1024  # the most that the specification allows
-_NO_LETTER = re.compile("[\x00-\x08\x0e-\x19\ufffd]")
 
 
 class NotTextError(InputError):
@@ -47,25 +37,11 @@ class PictureError(NotTextError):
 
 
 class Opened(NamedTuple):
-    """`file` gives the unpacked bytes, and `position` says how much of the stored file they took."""
+    """`read` gives the unpacked bytes, and `position` says how much of the stored file they took."""
 
-    file: io.BufferedReader
+    read: Callable[[int], bytes]
     position: Callable[[], int]
     is_packed: bool
-
-
-def _open_zstd(file: BinaryIO) -> Any:
-    import pyarrow
-
-    return pyarrow.CompressedInputStream(file, "zstd")
-
-
-_PACKED: dict[bytes, tuple[str, Callable[[Any], Any]]] = {
-    b"\x1f\x8b": ("gzip", gzip.open),
-    **{b"BZh%d1AY&SY" % level: ("bzip2", bz2.open) for level in range(1, 10)},
-    b"\xfd7zXZ\0": ("xz", lzma.open),
-    b"\x28\xb5\x2f\xfd": ("zstd", _open_zstd),
-}
 
 
 def shown_name(path: AnyPath) -> str:
@@ -84,34 +60,38 @@ def unpacked_name(path: Path) -> Path:
 @contextmanager
 def open_bytes(path: AnyPath) -> Iterator[Opened]:
     """A file or `-` for standard input, unpacked if it is packed. A failure to read is an `InputError`."""
-    name, packing = shown_name(path), None
+    from xopen import xopen
+
+    name = shown_name(path)
     if str(path) == "-" and sys.stdin is None:
         raise InputError("it is closed", "Pipe the text in, or name a file.", path=name)
-    try:
-        with ExitStack() as stack:
-            stored: Any = sys.stdin.buffer if str(path) == "-" else stack.enter_context(Path(path).open("rb"))
-            file = stored if hasattr(stored, "peek") else io.BufferedReader(stored)
-            for mark, (kind, unpack) in _PACKED.items():
-                if file.peek(10).startswith(mark):
-                    packing, file = kind, io.BufferedReader(unpack(file))
-                    break
-            _refuse_pointer(file.peek(_LFS_POINTER_BYTES), name)
-            yield Opened(file, stored.tell if stored.seekable() else lambda: 0, bool(packing))
-    except FileNotFoundError:
-        raise InputError("no such file", "Check the path.", path=name) from None
-    except IsADirectoryError:
-        raise InputError("this is a folder", "Name a file in it.", path=name) from None
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        cause = f"cannot be read ({getattr(error, 'strerror', None) or error})"
-        if packing:
-            raise InputError(
-                f"the {packing} file is damaged, and {cause}", "Copy it again.", path=name
-            ) from None
-        raise InputError(cause, "Check the path.", path=name) from None
+    with ExitStack() as stack:
+        try:
+            if str(path) == "-":
+                stored: Any = sys.stdin.buffer
+            else:  # Given a file with no name, xopen goes by what it holds, and not by a wrong suffix.
+                number = stack.enter_context(Path(path).open("rb")).fileno()
+                stored = stack.enter_context(open(number, "rb", closefd=False))
+            file = xopen(stored, "rb", threads=0)  # With threads, it would start other programs.
+        except FileNotFoundError:
+            raise InputError("no such file", "Check the path.", path=name) from None
+        except IsADirectoryError:
+            raise InputError("this is a folder", "Name a file in it.", path=name) from None
+        except OSError as error:
+            raise InputError(f"cannot be read ({error.strerror})", "Check the path.", path=name) from None
+
+        def read(size: int) -> bytes:
+            try:
+                return file.read(size)
+            except Exception as error:  # Each kind of packing has an error class of its own.
+                cause = f"the file is damaged, and cannot be read ({error})"
+                raise InputError(cause, "Copy it again.", path=name) from None
+
+        yield Opened(read, stored.tell if stored.seekable() else lambda: 0, file is not stored)
 
 
 def refuse_lfs_pointer(path: AnyPath) -> None:
-    """Raise if Git LFS left a pointer in this file's place. For files that `open_bytes` does not read."""
+    """Raise if Git LFS left a pointer in this file's place. For files that are not read as text."""
     with suppress(OSError):  # Whoever reads the file says what is wrong with it.
         if Path(path).is_file():
             with Path(path).open("rb") as file:
@@ -129,7 +109,7 @@ def read_bytes(path: AnyPath) -> bytes:
         if str(path) != "-":
             _check_size(Path(path).stat().st_size, path)
         data = bytearray()
-        while piece := opened.file.read(1 << 24):
+        while piece := opened.read(1 << 24):
             data += piece
             _check_size(len(data), path)
     return bytes(data)
@@ -148,44 +128,41 @@ def refuse_file_name(argument: str) -> None:
         raise InputError("this is a file's name, not the text itself", "Give it with --file.", path=argument)
 
 
-def encoding_of(data: bytes, path: AnyPath) -> str:
-    """Which UTF encoding a file with this opening has. UTF-8, where none fits."""
-    from charset_normalizer import from_bytes
-
-    if _PICTURE.match(data):
-        raise PictureError("this is a picture, not text", "Give the text itself.", path=path)
-    for mark, kind in _NOT_TEXT.items():
-        if data.startswith(mark):
-            raise NotTextError(f"this is {kind}, not text", SAVE_AS_TEXT, path=path)
-    # Almost any bytes decode as UTF-16, Urdu in a Windows code page among them. Real UTF-16 has zeros.
-    sample = data[:SAMPLE_BYTES]
-    allowed = _MARKED_OR_UTF8 + (_UNMARKED if b"\0" in sample else [])
-    match = from_bytes(sample, cp_isolation=allowed, preemptive_behaviour=False).best()
-    return match.encoding if match else "utf_8"
+def encoding_of(data: bytes) -> str:
+    return "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
 
 
-def unreadable_share(text: str) -> float:
-    """The share of control characters and undecoded bytes, which is near zero in any real text."""
-    return len(_NO_LETTER.findall(text)) / max(1, len(text))
+def check_is_text(data: bytes, encoding: str, path: AnyPath) -> None:
+    """Raise unless a file that opens with these bytes is text in this encoding."""
+    _refuse_pointer(data[:_LFS_POINTER_BYTES], path)
+    sample = data[:SAMPLE_BYTES].decode(encoding, "replace")
+    written = data.count("\ufffd".encode(), 0, SAMPLE_BYTES)  # A model may well write this character.
+    if (
+        len(_CONTROL.findall(sample)) > MOST_CONTROL_SHARE * len(sample)
+        or sample.count("\ufffd") - written > MOST_UNDECODED_SHARE * len(sample)
+        or sample.startswith(_PASSES_FOR_TEXT)
+    ):
+        raise _not_text(path, line=1)
+
+
+def _not_text(path: AnyPath, line: int) -> NotTextError:
+    if suffix_of(path) in PICTURE_SUFFIXES:
+        return PictureError("this is a picture, not text", "Give the text itself.", path=path)
+    cause = (
+        "the encoding is not UTF-8, or this is not text: it may be a legacy code page, UTF-16 with no "
+        "byte-order mark, or a binary file such as an Excel workbook, a zip archive or a PDF"
+    )
+    return NotTextError(cause, "Save it as UTF-8 text (in a spreadsheet: CSV UTF-8).", path=path, line=line)
 
 
 def decode(data: bytes, path: AnyPath) -> str:
-    encoding = encoding_of(data, path)
-    if (
-        b"\0" in data[:SAMPLE_BYTES]
-        and unreadable_share(data[:SAMPLE_BYTES].decode(encoding, "replace")) > 0.02
-    ):
-        raise NotTextError("this is a binary file, not text", SAVE_AS_TEXT, path=path)
+    """The text of bytes in UTF-8, or in UTF-16 with its byte-order mark."""
+    encoding = encoding_of(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        raise InputError(
-            f"the encoding is not {encoding.upper().replace('_', '-')} (byte 0x{data[error.start]:02x}); "
-            "it may be a legacy code page such as Windows-1252, or a binary file",
-            SAVE_AS_TEXT,
-            path=path,
-            line=data[: error.start].decode(encoding, "replace").count("\n") + 1,
-        ) from None
+        raise _not_text(path, data[: error.start].decode(encoding, "replace").count("\n") + 1) from None
+    check_is_text(data, encoding, path)
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     # Files joined with `cat` keep a byte-order mark at each seam, and DOS tools end with Ctrl-Z.
     return text.replace("\n\ufeff", "\n").lstrip("\ufeff").removesuffix("\x1a")

@@ -1,9 +1,10 @@
 """An edition's verses and paragraphs, from TEI XML, HTML or an ITRANS file."""
 
 import re
+from contextlib import suppress
 
 from saslm.errors import InputError
-from saslm.files.decode import AnyPath, read_text, shown_name, suffix_of
+from saslm.files.decode import SAMPLE_BYTES, AnyPath, decode, read_bytes, shown_name, suffix_of
 from saslm.files.markup.itx import read_itx
 from saslm.files.markup.passage import Edition as Edition
 from saslm.files.markup.passage import Passage as Passage
@@ -24,6 +25,9 @@ _FORM_BY_OPENING = {
     "xml": re.compile(rf"\s*+<\?xml\b|{_PROLOGUE}<(?:!DOCTYPE )?(?:TEI|teiCorpus)\b", re.DOTALL),
     "itx": re.compile(r"(?:\s*+%[^\n]*+)*+\s*+\\document(?:style|class)\[[^\]]*itrans"),
 }
+_DECLARATION = re.compile(
+    rb"""(?i)<(?:\?xml\b[^>]*?\bencoding|meta\b[^>]*?\bcharset)\s*=\s*["']?((?!utf)\w[\w.:-]*)"""
+)
 
 
 def edition_form(opening: str, path: AnyPath) -> str | None:
@@ -32,25 +36,52 @@ def edition_form(opening: str, path: AnyPath) -> str | None:
     return next(found, _FORM_BY_SUFFIX.get(suffix_of(path)))
 
 
+def declared_code_page(data: bytes, path: AnyPath) -> str | None:
+    """The legacy encoding that XML or HTML declares. None if it was since saved as UTF-8, as is common."""
+    found = _DECLARATION.search(data, 0, SAMPLE_BYTES)
+    if found and edition_form(data[:SAMPLE_BYTES].decode("latin-1"), path) in ("xml", "html"):
+        with suppress(LookupError, UnicodeError):
+            is_known = b"<".decode(found[1].decode()) == "<"
+            # The last character of a file's opening may be cut.
+            if is_known and "\ufffd" in data.replace("\ufffd".encode(), b"").decode(errors="replace")[:-1]:
+                return found[1].decode()
+    return None
+
+
+def read_contents(path: AnyPath) -> Edition | str:
+    """The edition in a file, or else its text."""
+    data, name = read_bytes(path), shown_name(path)
+    if encoding := declared_code_page(data, path):
+        return _parse_markup(data, encoding, edition_form(data[:SAMPLE_BYTES].decode("latin-1"), path), name)
+    text = decode(data, name)
+    return parse_edition(text, path) or text
+
+
 def parse_edition(text: str, path: AnyPath) -> Edition | None:
     """None for a file that is no edition, such as plain text or rows. An edition may have no passages."""
-    form, name = edition_form(text, path), shown_name(path)
+    form = edition_form(text, path)
     if form is None or not text.strip():
         return None
-    if form == "itx":
-        return read_itx(text)
+    return read_itx(text) if form == "itx" else _parse_markup(text.encode(), "utf-8", form, shown_name(path))
+
+
+def _parse_markup(data: bytes, encoding: str, form: str | None, name: str) -> Edition:
     from saslm.files.markup import html, tei
 
-    if form == "html":
-        return html.read_html(text, name)
-    root = tei.parse_xml(text, name)
     try:
+        if form == "html":
+            return html.read_html(data, encoding, name)
+        root = tei.parse_xml(data, encoding, name)
         return tei.read_tei(root, name) if tei.is_tei(root) else html.read_plain_xml(root)
+    except LookupError as error:
+        if isinstance(error, KeyError | IndexError):
+            raise
+        raise InputError(f"its encoding, {encoding}, is unknown", "Save it as UTF-8.", path=name) from None
     except RecursionError:
         raise InputError("its elements are nested too deeply", "Save it as plain text.", path=name) from None
 
 
 def read_plain_text(path: AnyPath) -> str:
     """As `read_text`, but an edition gives its passages alone, with a blank line between them."""
-    text = read_text(path)
-    return edition.text if (edition := parse_edition(text, path)) else text
+    contents = read_contents(path)
+    return contents if isinstance(contents, str) else contents.text

@@ -10,25 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from saslm.errors import InputError
-from saslm.files.decode import (
-    SAMPLE_BYTES,
-    SAVE_AS_TEXT,
-    NotTextError,
-    Opened,
-    encoding_of,
-    open_bytes,
-    read_text,
-    unreadable_share,
-)
-from saslm.files.edition import edition_form, parse_edition
+from saslm.files.decode import SAMPLE_BYTES, NotTextError, Opened, check_is_text, encoding_of, open_bytes
+from saslm.files.edition import Edition, declared_code_page, edition_form, read_contents
 from saslm.files.escapes import readings
 from saslm.files.parquet import PARQUET_MARK, parquet_rows
 from saslm.files.pdf import PDF_MARK, page_texts
 
 BLOCK_BYTES = 1 << 20
 MOST_EDITION_BYTES = 1 << 26  # An edition is parsed whole. A larger one is only streamed.
-# A legacy code page, token ids and compressed data are far above this; scraped text is far below.
-MOST_UNREADABLE_SHARE = 0.1
 
 _JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*"|\[\s*["{\[])')
 _DECODER = json.JSONDecoder(strict=False)
@@ -65,7 +54,7 @@ class Block:
 def read_blocks(path: Path, repeat_bytes: int) -> Iterator[Block]:
     """The blocks of a text, JSON, Parquet or PDF file. Each repeats this much of the one before."""
     with open_bytes(path) as opened:
-        head = opened.file.read(SAMPLE_BYTES)
+        head = opened.read(SAMPLE_BYTES)
         if head.startswith(PDF_MARK) and path.is_file() and not opened.is_packed:
             yield from _pdf_blocks(path)
         elif head.startswith(PARQUET_MARK) and path.is_file():
@@ -88,7 +77,7 @@ def file_format(path: Path) -> str:
     if not path.is_file():  # A pipe can be read only once.
         return "text"
     with open_bytes(path) as opened:
-        head = opened.file.read(SAMPLE_BYTES)
+        head = opened.read(SAMPLE_BYTES)
     if head.startswith(PDF_MARK) and not opened.is_packed:
         return "pdf"
     if head.startswith(PARQUET_MARK):
@@ -98,9 +87,8 @@ def file_format(path: Path) -> str:
 
 
 def _text_encoding(head: bytes, path: Path) -> str:
-    encoding = encoding_of(head, path)
-    if unreadable_share(head.decode(encoding, "replace")) > MOST_UNREADABLE_SHARE:
-        raise NotTextError("this is a binary file, or text in a legacy code page", SAVE_AS_TEXT, path=path)
+    encoding = declared_code_page(head, path) or encoding_of(head)
+    check_is_text(head, encoding, path)
     return encoding
 
 
@@ -110,12 +98,18 @@ def _utf8_reader(head: bytes, opened: Opened, path: Path) -> Callable[[int], byt
 
     def read(size: int) -> bytes:
         start = unread.read(size)
-        return start + opened.file.read(size - len(start))
+        return start + opened.read(size - len(start))
 
-    if encoding == "utf_8" and (b"\n" in head or b"\r" not in head):
+    if encoding == "utf-8" and (b"\n" in head or b"\r" not in head):
         return read
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), translate=True)
-    return lambda size: decoder.decode(data := read(size), final=len(data) < size).encode()
+
+    def read_utf8(size: int) -> bytes:
+        text = decoder.decode(data := read(size), final=len(data) < size)
+        # What could not be decoded stays so, and the block is known to be unsound.
+        return text.encode().replace("\ufffd".encode(), b"\xff")
+
+    return read_utf8
 
 
 def _parquet_reader(path: Path) -> Callable[[int], bytes]:
@@ -134,11 +128,11 @@ def _parquet_reader(path: Path) -> Callable[[int], bytes]:
 def _edition_blocks(path: Path, repeat_bytes: int) -> Iterator[Block]:
     """The file once more, without the notes and variants that would break up a verse."""
     try:
-        edition = parse_edition(read_text(path), path)
+        edition = read_contents(path)
     except InputError:  # All its text has been given already.
         return
     laid_out, line = [], 1
-    for passage in edition.passages if edition else ():
+    for passage in edition.passages if isinstance(edition, Edition) else ():
         laid_out.append("\n" * (passage.line - line) + " ".join(passage.lines) + " ")
         line = max(line, passage.line)
     for block in _blocks(io.BytesIO("".join(laid_out).encode()).read, str(path), repeat_bytes, lambda: 0):

@@ -8,8 +8,8 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
 from saslm.errors import InputError
-from saslm.files.decode import AnyPath, read_text
-from saslm.files.edition import Edition, Passage, parse_edition
+from saslm.files.decode import AnyPath
+from saslm.files.edition import Edition, Passage, parse_edition, read_contents
 from saslm.files.fields import Id, all_spellings, as_id, is_blank, renamer
 from saslm.files.markup.passage import Kind
 from saslm.files.rows import Row, RowSource, parse_rows, read_rows
@@ -122,25 +122,27 @@ def read_verses(
     """
     if not isinstance(source, str | PathLike):
         return _from_rows(read_rows(source), [], fields)
-    return parse_verses(read_text(source), source, fields=fields, split=split, is_one_verse=is_one_verse)
+    return parse_verses(read_contents(source), source, fields=fields, split=split, is_one_verse=is_one_verse)
 
 
 def parse_verses(
-    text: str,
+    text: Edition | str,
     path: AnyPath,
     *,
     fields: Mapping[str, str] | None = None,
     split: str = "auto",
     is_one_verse: VerseTest | None = None,
 ) -> Book:
-    """As `read_verses`, for a file's text that has been read already."""
+    """As `read_verses`, for what `read_contents` has read already."""
     name = "standard input" if path == "-" else str(path)
     if split not in SPLITS:
         raise InputError(f"unknown way to split a text: {split!r}", f"Use one of: {', '.join(SPLITS)}.")
     columns = all_spellings(_SPELLINGS, fields)
-    if edition := parse_edition(text, path):
-        book = _from_edition(edition, name, split, is_one_verse)
-        book = book._replace(scheme=edition.scheme, left_out=edition.left_out)
+    if isinstance(text, str):
+        text = parse_edition(text, path) or text
+    if isinstance(text, Edition):
+        book = _from_edition(text, name, split, is_one_verse)
+        book = book._replace(scheme=text.scheme, left_out=text.left_out)
     elif holds_rows(text, name, columns):
         broken: list[InputError] = []
         rows = parse_rows(text, path, columns=columns, skipped=broken)

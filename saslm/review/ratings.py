@@ -4,15 +4,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypedDict
+
+from msgspec import Meta
 
 from saslm.errors import InputError
-from saslm.files.decode import AnyPath, decode, encoding_of, read_bytes, suffix_of
+from saslm.files.decode import AnyPath, NotTextError, decode, read_bytes, suffix_of
 from saslm.files.fields import is_blank, renamer
 from saslm.files.json_text import parse_json
 from saslm.files.result import Result, check_format, read_result
 from saslm.files.rows import Row, parse_rows
-from saslm.files.shapes import ShapeError
+from saslm.files.shapes import ShapeError, checked
 from saslm.review.questions import QUESTIONS, Rating
 from saslm.review.records import read_sheet
 from saslm.review.reply import body_of, pasted_ratings
@@ -33,6 +35,10 @@ _COLUMNS = ("sheet", "number", *RATING_COLUMNS)
 _REMEDY = "Give the file that the page's Save button wrote, a reply with its text, or the filled-in CSV."
 
 _rename = renamer(dict.fromkeys(_COLUMNS, ()))
+
+
+class _Saved(TypedDict):
+    ratings: Annotated[list[dict[str, Any]], Meta(min_length=1)]
 
 
 @dataclass(frozen=True)
@@ -149,20 +155,17 @@ def _newest(saved: Sequence[dict[str, Any]], path: AnyPath, warnings: list[str])
 def _text(path: AnyPath, warnings: list[str]) -> str:
     """Excel's plain "CSV" is in a legacy code page. The replies survive that, being ASCII."""
     data = read_bytes(path)
-    encoding = encoding_of(data, path)
-    try:
+    with suppress(NotTextError):
         return decode(data, path)
-    except InputError:
-        if encoding != "utf_8":
-            raise
     warnings.append(f"{Path(path).name} is not UTF-8 and was read as Windows-1252: comments may be garbled.")
     return decode(data.decode("cp1252", "replace").encode(), path)
 
 
 def _saved_rows(stored: Mapping[str, Any], path: AnyPath) -> list[Row]:
-    ratings = stored.get("ratings")
-    if not (ratings and isinstance(ratings, list) and all(isinstance(entry, dict) for entry in ratings)):
-        raise InputError("not a ratings file", _REMEDY, path=path)
+    try:
+        ratings = checked(stored, _Saved, "ratings")["ratings"]
+    except ShapeError:
+        raise InputError("not a ratings file", _REMEDY, path=path) from None
     check_format(stored, RATINGS_FORMAT, path)
     shared = {name: stored.get(name) for name in ("sheet", "reviewer")}
     return [Row(entry | shared, str(path), 0, position) for position, entry in enumerate(ratings, 1)]
@@ -179,8 +182,8 @@ def _reviews(rows: Sequence[Row], file_name: str) -> list[Review]:
     reviews: dict[str, Review] = {}
     for row, cells in named:
         reviewer = _first([cells.get("reviewer"), reviewer, file_name])
-        if (own := _first([cells.get("sheet"), sheet]).lower()) != sheet:
-            raise row.error(f"this row is from another sheet ({own}, not {sheet})", "Remove it.")
+        if (other := _first([cells.get("sheet"), sheet]).lower()) != sheet:
+            raise row.error(f"this row is from another sheet ({other}, not {sheet})", "Remove it.")
         rating = _rating(row, cells)
         number = _whole_number(_first([cells.get("number")]))
         if number is None:

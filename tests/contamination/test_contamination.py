@@ -158,7 +158,7 @@ ROWS = "".join(json.dumps({"id": 1, "messages": [{"content": text}]}) + "\n" for
         bz2.compress(TEXT.encode(), 1),
         lzma.compress(TEXT.encode()),
         TEXT.encode("utf-16"),
-        TEXT.encode("utf-16-be"),
+        f"\ufeff{TEXT}".encode("utf-16-be"),
         b"scraped\0" + TEXT.encode(),
         gzip.compress(TEXT.encode("utf-16")),
         TEXT.replace("\n", "\r\n").encode("utf-8-sig"),

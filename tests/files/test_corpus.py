@@ -61,7 +61,10 @@ def test_an_archive_is_refused_as_training_text_and_named_otherwise(run, tmp_pat
     with pytest.warns(InputWarning, match=r"b\.zip"):
         assert [name for _, name in corpus_files([tmp_path])] == ["a"]
     measure = ("bpc", "--checkpoint", "saslm.baselines:copy", tmp_path / "a.txt")
-    assert "b.zip: this is a zip archive" in run(*measure, "--train-corpus", tmp_path, status=2).stderr
+    assert (
+        "b.zip: the encoding is not UTF-8, or this is not text"
+        in run(*measure, "--train-corpus", tmp_path, status=2).stderr
+    )
 
 
 @pytest.mark.parametrize(

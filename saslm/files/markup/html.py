@@ -27,15 +27,17 @@ _INLINE = re.compile(
 )
 _ONE_LINE = ("dd", "dt", "li", "tr")
 _CELLS = ("td", "th")
-_CLOSING = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+_CLOSING = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
 
 
-def read_html(text: str, path: str) -> Edition:
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+def read_html(data: bytes, encoding: str, path: str) -> Edition:
+    if encoding.lower() in ("iso-8859-1", "latin1", "us-ascii"):  # In HTML these name Windows-1252.
+        encoding = "windows-1252"
+    parser = etree.HTMLParser(encoding=encoding, remove_comments=True, remove_pis=True, huge_tree=True)
     # The parser would drop whatever follows the end of the page, as in pages that were joined.
-    root = etree.fromstring(_CLOSING.sub("", text).encode(), parser)
+    root = etree.fromstring(_CLOSING.sub(b"", data), parser)
     for error in parser.error_log:
-        if error.level_name == "FATAL":
+        if error.level_name == "FATAL" or error.type_name == "ERR_INVALID_ENCODING":
             cause = f"the page cannot be read to its end ({error.message.strip()})"
             raise InputError(cause, "Save it as plain text.", path=path, line=error.line)
     left_out: Counter[str] = Counter()

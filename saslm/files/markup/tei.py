@@ -34,10 +34,10 @@ _RUNNING_NOTE = re.compile(r"NOTE:\s*\{[^{}]*\}")
 _JOIN = "\0"  # stands for a break inside a word, and cannot occur in XML
 
 
-def parse_xml(text: str, path: str) -> Element:
+def parse_xml(data: bytes, encoding: str, path: str) -> Element:
     """No DTD or other file is loaded. An entity that the file does not itself define is an error."""
     parser = etree.XMLParser(
-        encoding="utf-8",
+        encoding=encoding,
         resolve_entities="internal",  # type: ignore[arg-type]
         load_dtd=False,
         no_network=True,
@@ -45,12 +45,12 @@ def parse_xml(text: str, path: str) -> Element:
         remove_comments=True,
         remove_pis=True,
     )
-    body = text.lstrip()
+    body = data.lstrip()
     try:
-        root = etree.fromstring(body.encode(), parser)
+        root = etree.fromstring(body, parser)
     except etree.XMLSyntaxError as error:
         cause = re.sub(r", line \d+, column \d+$", "", error.msg).strip()
-        line = (error.lineno or 1) + text.count("\n", 0, len(text) - len(body))
+        line = (error.lineno or 1) + data.count(b"\n", 0, len(data) - len(body))
         remedy = "Mend it, or save the text as plain text. Entities from other files are not loaded."
         raise InputError(f"broken XML ({cause})", remedy, path=path, line=line) from None
     for element in root.iter(etree.Element):
