@@ -2,12 +2,11 @@
 
 import gc
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from saslm.errors import InputError
-
-if TYPE_CHECKING:
-    from saslm.lm.model import LanguageModel
+from saslm.lm.hub import is_out_of_memory
+from saslm.lm.model import LanguageModel
 
 CPU_BATCH_TOKENS = 1024
 GPU_BATCH_TOKENS = 8192
@@ -17,17 +16,7 @@ Job = TypeVar("Job")
 Output = TypeVar("Output")
 
 
-def is_out_of_memory(error: BaseException) -> bool:
-    """CUDA has an error class for this; the CPU and MPS allocators raise a plain RuntimeError."""
-    message = str(error).lower()
-    return (
-        isinstance(error, MemoryError)
-        or type(error).__name__ == "OutOfMemoryError"
-        or (isinstance(error, RuntimeError) and ("out of memory" in message or "allocate memory" in message))
-    )
-
-
-def batch_tokens(model: "LanguageModel", *, all_logits: bool = False) -> int:
+def batch_tokens(model: LanguageModel, *, all_logits: bool = False) -> int:
     """How many tokens to run at once. Where `all_logits` are held, a large vocabulary shortens the batch."""
     tokens = CPU_BATCH_TOKENS if model.device == "cpu" else GPU_BATCH_TOKENS
     return min(tokens, BATCH_LOGITS // model.vocab_size) if all_logits else tokens

@@ -5,9 +5,9 @@ from typing import Any, Protocol
 
 import torch
 
-from saslm.lm.batches import is_out_of_memory
 from saslm.lm.fast.trees import Request, Tree
 from saslm.lm.forward import all_logits, keywords_of
+from saslm.lm.hub import is_out_of_memory
 from saslm.lm.model import LanguageModel
 from saslm.lm.seq2seq import TargetDecoder
 

@@ -7,8 +7,7 @@ from typing import Any
 import torch
 
 from saslm.errors import InputError
-from saslm.lm.batches import is_out_of_memory
-from saslm.lm.hub import first_line
+from saslm.lm.hub import first_line, is_out_of_memory
 from saslm.lm.model import LanguageModel
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from saslm.errors import InputError
 from saslm.files.decode import refuse_lfs_pointer
-from saslm.lm.batches import is_out_of_memory
 
 CONNECT_SECONDS = 10
 
@@ -121,6 +120,16 @@ def _hub_answers(name: str) -> bool:
 def first_line(error: BaseException) -> str:
     lines = str(error).strip().splitlines() or [""]
     return f"{type(error).__name__}: {lines[0][:300]}"
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """CUDA has an error class for this; the CPU and MPS allocators raise a plain RuntimeError."""
+    message = str(error).lower()
+    return (
+        isinstance(error, MemoryError)
+        or type(error).__name__ == "OutOfMemoryError"
+        or (isinstance(error, RuntimeError) and ("out of memory" in message or "allocate memory" in message))
+    )
 
 
 def _explain(error: Exception, name: str, kind: str) -> InputError:

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -85,3 +86,16 @@ def test_what_needs_no_model_loads_no_torch(commands):
 
 def test_no_module_has_the_name_of_a_public_function():
     assert not {path.stem for path in PACKAGE.iterdir()} & set(saslm.__all__)
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    def module(path):
+        return ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
+
+    needs = {module(path): set() for path in PACKAGE.rglob("*.py")}
+    for path, _, name in imports():
+        # The last part names either a module or something in one.
+        found = [known for known in (".".join(name), ".".join(name[:-1])) if known in needs]
+        needs[module(path)].update(found[:1])
+    assert "saslm.errors" in needs["saslm.files.decode"]
+    TopologicalSorter(needs).prepare()  # Its CycleError lists the modules of a circle.

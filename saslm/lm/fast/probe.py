@@ -3,9 +3,9 @@
 import random
 from dataclasses import replace
 
-from saslm.lm.batches import is_out_of_memory
 from saslm.lm.fast.tree_pass import Shortcuts, score_trees
 from saslm.lm.fast.trees import Request, Tree, grow_trees
+from saslm.lm.hub import is_out_of_memory
 from saslm.lm.model import LanguageModel
 
 TOLERANCE_NATS = {"float32": 5e-4, "float64": 5e-4, "float16": 0.2, "bfloat16": 1.0}
