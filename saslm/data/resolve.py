@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from saslm.data.catalogue import find_set
-from saslm.data.download import Announce, Remote, fetch, silent
+from saslm.data.download import Announce, Remote, fetch, forget_unpinned, silent
 from saslm.data.named import NamedSet, Request, Rows, Use
+from saslm.data.seals import is_intact, seal
 from saslm.errors import InputError
 from saslm.files.cache import cache_folder
 from saslm.files.corpus import training_files
@@ -66,14 +67,20 @@ def set_file(named: NamedSet, use: Use, train_corpus: Sequence[AnyPath], announc
     sources = [file_digest(file) for file in (*files, *_corpus_files(corpus))]
     folder = cache_folder("sets") / digest([named.name, named.version, VERSION, use, sources], 16)
     path, notes = folder / f"{named.name}.jsonl", folder / "left-out.txt"
-    if not (path.is_file() and notes.is_file()):
+    if not (is_intact(path) and is_intact(notes)):
         if named.reads_train_corpus:
             announce(f"Preparing the {use} of data:{named.name}. This can take a minute or two, once.")
         left_out: list[str] = []
-        rows = _rows(named, use, Request(files, corpus, left_out.append))
+        try:
+            rows = _rows(named, use, Request(files, corpus, left_out.append))
+        except InputError:
+            forget_unpinned(named.files)  # The server may have sent something else in their place.
+            raise
         make_folder(folder)
         write_text(notes, "\n".join(left_out))
         write_jsonl(path, rows)
+        seal(notes)
+        seal(path)
     for note in notes.read_text(encoding="utf-8").splitlines():
         announce(note)
     return path
