@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from saslm.api import (
         bits_per_character,
         build_items,
+        compare_tokenizers,
         contamination,
         grade,
         load_model,
@@ -33,7 +34,6 @@ if TYPE_CHECKING:
     from saslm.sandhi.join import join as join_sandhi
     from saslm.sandhi.split import split as split_sandhi
     from saslm.tasks.custom import task
-    from saslm.twins.experiment import compare_tokenizers
     from saslm.urdu.book import scan_urdu
 
 _MODULES = {
@@ -47,7 +47,7 @@ _MODULES = {
     "build_items": "api",
     "check_sandhi": "sandhi.join",
     "compare": "comparison.compare",
-    "compare_tokenizers": "twins.experiment",
+    "compare_tokenizers": "api",
     "contamination": "api",
     "grade": "api",
     "join_sandhi": "sandhi.join",

@@ -30,10 +30,12 @@ from saslm.scoring.score import score_items
 from saslm.tasks import build
 from saslm.tasks import grade as grading
 from saslm.tasks.registry import scoring_of
+from saslm.twins import experiment
 
 # These lie below the named sets, which they learn of here.
 grade = taking_names(items="items", train_corpus="text", lexicon="lexicon")(grading.grade)
-build_items = taking_names(inputs="text")(build.build_items)
+build_items = taking_names(inputs="text", lexicon="lexicon")(build.build_items)
+compare_tokenizers = taking_names(texts="text")(experiment.compare_tokenizers)
 contamination = taking_names(items="items", corpus="text")(search_for_items)
 read_lexicon = taking_names(sources="lexicon")(lexicon_file.read_lexicon)
 

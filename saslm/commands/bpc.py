@@ -10,10 +10,17 @@ from typing import Any
 import click
 
 from saslm.commands.model_options import batch_size_option, load_for_command, loading_options
-from saslm.commands.options import field_option, json_option, limit_option, scheme_option, seed_option
+from saslm.commands.options import (
+    TEXT,
+    field_option,
+    json_option,
+    limit_option,
+    scheme_option,
+    seed_option,
+    train_corpus_option,
+)
 from saslm.commands.outputs import Output
 from saslm.commands.terminal import finish, note, progress
-from saslm.data.resolve import resolve
 from saslm.errors import InputError
 from saslm.files.bundled import FIXTURES
 from saslm.files.corpus import Document, read_documents
@@ -50,7 +57,7 @@ def _held_out_text(folder: str, given: Mapping[str, Any]) -> list[Target]:
 
 
 @click.command("bpc")
-@click.argument("texts", nargs=-1, metavar="[TEXT]...")
+@click.argument("texts", nargs=-1, type=TEXT, metavar="[TEXT]...")
 @click.option(
     "--checkpoint", "checkpoints", multiple=True, metavar="MODEL", help="A model to measure. Repeat it."
 )
@@ -62,12 +69,7 @@ def _held_out_text(folder: str, given: Mapping[str, Any]) -> list[Target]:
     help="To train a twin with: byte, codepoint, grapheme, bpe:N, unigram:N, a tokenizer.json or a Hugging "
     "Face id. With --checkpoint: one for all the models, or one for each in order.",
 )
-@click.option(
-    "--train-corpus",
-    multiple=True,
-    metavar="PATH",
-    help="The models' training text. A character n-gram fitted on it is the baseline to beat.",
-)
+@train_corpus_option
 @click.option("--demo", is_flag=True, help="Use bundled text.")
 @_count("--window", help="Tokens read at once.  [default: the model's own, up to 4096; twins 128]")
 @_count("--stride", help="New tokens in each later window.  [default: the window; twins half]")
@@ -104,6 +106,7 @@ def command(plot: str | None, json_path: str | None, **given: Any) -> None:
     """Compare models or tokenizers by bits per character, and show where perplexity misleads.
 
     TEXT is a file, a folder or JSON Lines with a `text` field. Each document is scored on its own.
+    With --train-corpus, a character n-gram fitted on it is the baseline to beat.
 
     \b
       saslm bpc held-out.txt --checkpoint A --checkpoint B
@@ -206,8 +209,5 @@ def _documents(given: dict[str, Any], demo: Sequence[Path]) -> list[Document]:
         raise click.UsageError("Name a text, or pass --demo, but not both.")
     if unknown := given["fields"].keys() - {"text"}:
         raise InputError(f"a document has no field {min(unknown)!r}", "Only --field text=NAME applies here.")
-    texts = [
-        resolve(name, "text", train_corpus=given["train_corpus"], announce=note) for name in given["texts"]
-    ]
-    documents = read_documents(texts or demo, field=given["fields"].get("text"))
+    documents = read_documents(given["texts"] or demo, field=given["fields"].get("text"))
     return list(islice(documents, given["limit"]))

@@ -1,11 +1,12 @@
 """`saslm build TASK`: one subcommand for each task that has a builder."""
 
 from collections.abc import Mapping
+from copy import copy
 from typing import Any
 
 import click
 
-from saslm.commands.options import TEXT, limit_option, scheme_option, seed_option
+from saslm.commands.options import TEXT, Source, limit_option, scheme_option, seed_option
 from saslm.commands.outputs import Output, guarded
 from saslm.commands.terminal import paragraph, progress, say, show, write_out
 from saslm.files.card import item_targets
@@ -24,6 +25,14 @@ class Builders(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         task = find_task(cmd_name)
         return _build_command(task.name, task.builder) if task.builder else None
+
+
+def _taking_names(option: click.Parameter) -> click.Parameter:
+    """A builder's option, in which a lexicon may be `data:NAME`. The tasks lie below the named sets."""
+    if option.name == "lexicon":
+        option = copy(option)
+        option.type = Source("lexicon", option.type)
+    return option
 
 
 def _build_command(task: str, builder: Builder) -> click.Command:
@@ -69,7 +78,7 @@ def _build_command(task: str, builder: Builder) -> click.Command:
                 paragraph(limit, "- ", "  ")
             say(f"\nSignature: {made.card.signature}")
 
-    build.params[2:2] = builder.options
+    build.params[2:2] = map(_taking_names, builder.options)
     return guarded(build)
 
 

@@ -4,9 +4,15 @@ from functools import partial
 
 import click
 
-from saslm.commands.options import ITEMS, field_option, json_option, scheme_option
-from saslm.commands.terminal import finish, note, progress
-from saslm.data.resolve import resolve
+from saslm.commands.options import (
+    ITEMS,
+    field_option,
+    json_option,
+    lexicon_option,
+    scheme_option,
+    train_corpus_option,
+)
+from saslm.commands.terminal import finish, progress
 from saslm.files.bundled import FIXTURES
 from saslm.report.views.grade import part
 from saslm.tasks.grade import grade
@@ -22,18 +28,8 @@ DEMO = FIXTURES / "demo-predictions.jsonl"
 @click.option("--task", metavar="NAME", help="The task of rows that name none.")
 @click.option("--skip-bad", is_flag=True, help="Count a broken row and go on, instead of stopping.")
 @click.option("--misses/--no-misses", default=True, help="Print every miss before the table.  [default: on]")
-@click.option(
-    "--train-corpus",
-    multiple=True,
-    metavar="PATH",
-    help="The model's training text: check written verse for known words and for copying. May be repeated.",
-)
-@click.option(
-    "--lexicon",
-    multiple=True,
-    metavar="FILE",
-    help="The known words, in place of the training text's. May be repeated.",
-)
+@train_corpus_option
+@lexicon_option
 @scheme_option
 @field_option
 @json_option
@@ -56,13 +52,13 @@ def command(
 
     \b
       {"task": "sandhi", "input": "विद्यार्थी", "answer": "विद्या अर्थी", "prediction": "विद्य अर्थी"}
+
+    With --train-corpus, written verse is checked for copying, and for known words (or those of --lexicon).
     """
     if demo == (predictions is not None):
         raise click.UsageError("Name a predictions file, or pass --demo, but not both.")
     source = DEMO if predictions is None else predictions
     default_task = find_task(task).name if task else None
-    corpus = [resolve(path, "text", announce=note) for path in train_corpus]
-    word_lists = [resolve(path, "lexicon", announce=note) for path in lexicon]
     with progress("Grading") as report:
         result = grade(
             source,
@@ -71,8 +67,8 @@ def command(
             scheme=scheme,
             fields=fields,
             skip_bad=skip_bad,
-            train_corpus=corpus,
-            lexicon=word_lists,
+            train_corpus=train_corpus,
+            lexicon=lexicon,
             progress=report,
         )
     finish(result, json_path, partial(part, misses=misses))

@@ -34,21 +34,22 @@ def _scheme(context: click.Context, option: click.Parameter, value: str | None) 
 
 
 class Source(click.ParamType):  # type: ignore[type-arg]  # Only newer releases of click are generic.
-    """A path, for which `data:NAME` or `hf://datasets/...` may stand."""
+    """A path, for which `data:NAME` or `hf://datasets/...` may stand. It is then read as `then`."""
 
     name = "path"
 
-    def __init__(self, use: "Use") -> None:
-        self.use = use
+    def __init__(self, use: "Use", then: Any = click.STRING) -> None:
+        self.use, self.then = use, then
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if not str(value).startswith(("data:", "hf:/")):  # Most runs then never import the catalogue.
-            return value
+            return self.then.convert(value, param, ctx)
         from saslm.commands.terminal import note
         from saslm.data.resolve import resolve
 
         corpus = ctx.params.get("train_corpus", ()) if ctx else ()
-        return str(resolve(value, self.use, train_corpus=corpus, announce=note))
+        path = resolve(value, self.use, train_corpus=corpus, announce=note)
+        return self.then.convert(str(path), param, ctx)
 
 
 ITEMS, TEXT = Source("items"), Source("text")
@@ -79,7 +80,14 @@ train_corpus_option = click.option(
     is_eager=True,  # data:dcs leaves out what it holds.
     multiple=True,
     metavar="PATH",
-    help="The model's training text: a file or a folder.",
+    help="The model's training text: a file, a folder or data:NAME. May be repeated.",
+)
+lexicon_option = click.option(
+    "--lexicon",
+    type=Source("lexicon"),
+    multiple=True,
+    metavar="PATH",
+    help="The known words: a list, a table of counts, a treebank, a corpus or data:dcs. May be repeated.",
 )
 field_option = pairs_option("--field", "fields", "FIELD=NAME", "The name that a field has in your file.")
 scheme_option = click.option(

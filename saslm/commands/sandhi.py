@@ -6,16 +6,22 @@ from typing import Any
 
 import click
 
-from saslm.commands.options import Command, field_option, json_option, limit_option, scheme_option
-from saslm.commands.terminal import finish, note, progress
-from saslm.data.resolve import resolve
+from saslm.commands.options import (
+    ITEMS,
+    Command,
+    field_option,
+    json_option,
+    lexicon_option,
+    limit_option,
+    scheme_option,
+)
+from saslm.commands.terminal import finish, progress
 from saslm.errors import InputError
 from saslm.files.decode import refuse_file_name
 from saslm.files.result import Result
 from saslm.files.rows import RowSource
 from saslm.progress import Progress
 from saslm.report.views.sandhi import part
-from saslm.sandhi.lexicon import Lexicon
 from saslm.sandhi.lexicon_file import read_lexicon
 from saslm.sandhi.results import check_rows, join_rows, split_rows
 from saslm.sandhi.split import MAX_SPLIT_PARTS, MAX_TOP
@@ -24,7 +30,10 @@ from saslm.text.schemes import resolve_scheme
 
 def _row_options(rows: str) -> Callable[[Command], Command]:
     file_option = click.option(
-        "--file", metavar="FILE", help=f"Rows with {rows}: JSON Lines, CSV, TSV, or one to a line of text."
+        "--file",
+        type=ITEMS,
+        metavar="FILE",
+        help=f"Rows with {rows}: JSON Lines, CSV, TSV, or one to a line of text.",
     )
     return lambda command: file_option(scheme_option(field_option(limit_option(json_option(command)))))
 
@@ -78,13 +87,7 @@ def check(
 
 @command.command("split")
 @click.argument("text", nargs=-1)
-@click.option(
-    "--lexicon",
-    "lexicons",
-    multiple=True,
-    metavar="FILE",
-    help="Rank by a word list, table of counts, treebank, corpus, folder or data:dcs. May be repeated.",
-)
+@lexicon_option
 @click.option("--lexicon-scheme", metavar="NAME", help="The lexicon's script.  [default: detected]")
 @click.option(
     "--parts", type=click.IntRange(1, MAX_SPLIT_PARTS), metavar="N", help="Split into exactly N parts."
@@ -98,7 +101,7 @@ def check(
 @_row_options("`joined`")
 def split(
     text: tuple[str, ...],
-    lexicons: tuple[str, ...],
+    lexicon: tuple[str, ...],
     lexicon_scheme: str | None,
     file: str | None,
     json_path: str | None,
@@ -106,7 +109,7 @@ def split(
 ) -> None:
     """Split a word or a line into its words, the likeliest split first.
 
-    Without --lexicon, list every split in two that the rules allow, unranked.
+    --lexicon ranks the splits. Without it, list every split in two that the rules allow, unranked.
 
     \b
       saslm sandhi split विद्यार्थी --lexicon words.txt
@@ -114,11 +117,10 @@ def split(
     scheme = resolve_scheme(lexicon_scheme) if lexicon_scheme else None
 
     def work(source: RowSource, progress: Progress) -> Result:
-        def lexicon() -> Lexicon:
-            files = [resolve(name, "lexicon", announce=note) for name in lexicons]
-            return read_lexicon(files, scheme=scheme, likely_scheme=options["scheme"], progress=progress)
-
-        return split_rows(source, lexicon if lexicons else None, progress=progress, **options)
+        read = partial(
+            read_lexicon, lexicon, scheme=scheme, likely_scheme=options["scheme"], progress=progress
+        )
+        return split_rows(source, read if lexicon else None, progress=progress, **options)
 
     row = {"joined": " ".join(_words(text))} if text else None
     result = _run(work, row, file)

@@ -1,7 +1,7 @@
 """Public functions that take `data:NAME` wherever they take items or text."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 from warnings import warn
@@ -23,9 +23,12 @@ def taking_names(**uses: Use) -> Callable[[Function[Parameters, Returned]], Func
         def resolving(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Returned:
             bound = inspect.signature(function).bind(*arguments, **keywords)
             given = bound.arguments
+            if isinstance(given.get("train_corpus"), Iterator):  # It is gone through twice.
+                given["train_corpus"] = list(given["train_corpus"])
             corpus = _resolved(given.get("train_corpus"), "text", [])
             corpus = list(corpus) if isinstance(corpus, list | tuple) else [corpus] if corpus else []
-            given.update({name: _resolved(given[name], uses[name], corpus) for name in uses.keys() & given})
+            for named in (given, given.get("options", {})):  # `options` is a function's **options.
+                named.update({key: _resolved(named[key], uses[key], corpus) for key in uses.keys() & named})
             return function(*bound.args, **bound.kwargs)
 
         return resolving

@@ -4,17 +4,22 @@ import hashlib
 import json
 import tarfile
 import threading
+import time
 from dataclasses import replace
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote
 
+import click
 import huggingface_hub
 import pytest
 
 import saslm
-from saslm.data import catalogue, dcs
+from saslm.cli import main
+from saslm.data import catalogue, dcs, download
 from saslm.data.download import Remote, fetch
+from saslm.data.named import NamedSet
 from saslm.data.resolve import resolve
 
 VERSE = "धर्मक्षेत्रे कुरुक्षेत्रे समवेता युयुत्सवः\n".encode()  # Bhagavadgita 1.1
@@ -28,7 +33,10 @@ class Handler(BaseHTTPRequestHandler):
         path = unquote(self.path.partition("?")[0])
         self.server.asked.append((path, self.headers["Authorization"]))
         body = self.server.files.get(path)
-        self.send_response(404 if body is None else 200)
+        status, wait = (self.server.failures.get(path) or [(404 if body is None else 200, None)]).pop(0)
+        self.send_response(status)
+        if wait is not None:
+            self.send_header("Retry-After", wait)
         self.send_header("Content-Length", str(len(body or b"")))
         self.end_headers()
         self.wfile.write((body or b"")[: self.server.cut_at])
@@ -44,10 +52,16 @@ def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
 
+@pytest.fixture(autouse=True)
+def waits(monkeypatch):
+    monkeypatch.setattr(time, "sleep", (asked := []).append)
+    return asked
+
+
 @pytest.fixture
 def mirror(empty_cache, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.files, server.asked, server.cut_at = {}, [], None
+        server.files, server.asked, server.cut_at, server.failures = {}, [], None, {}
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("SASLM_MIRROR", f"http://127.0.0.1:{server.server_port}/")
         yield server
@@ -152,6 +166,58 @@ def test_a_missing_file_gives_the_servers_answer(mirror):
         resolve("hf://datasets/owner/set/none.csv")
 
 
+@pytest.mark.parametrize(
+    ("failure", "seconds"), [((429, "17"), 17), ((503, "3"), 3), ((429, None), 5), ((502, None), 1)]
+)
+def test_a_failed_request_is_tried_again_after_the_wait_asked_for(mirror, waits, capfd, failure, seconds):
+    mirror.files[PINNED_PATH], mirror.failures[PINNED_PATH] = VERSE, [failure]
+    assert fetch("a verse", [PINNED], len)[0].read_bytes() == VERSE
+    assert waits == [seconds] and capfd.readouterr() == ("", "")
+
+
+def test_a_wait_may_be_a_date_and_holds_for_a_hub_set(mirror, waits):
+    on_hub(mirror, "owner/set", "test.jsonl", CHOICES)
+    soon = formatdate(time.time() + 60, usegmt=True)
+    mirror.failures["/api/datasets/owner/set/tree/main"] = [(429, "20")]
+    mirror.failures["/datasets/owner/set/resolve/main/test.jsonl"] = [(429, soon)]
+    assert resolve("hf://datasets/owner/set").read_bytes() == CHOICES
+    assert waits == [pytest.approx(20, abs=1), pytest.approx(60, abs=10)]
+
+
+@pytest.mark.parametrize("failures", [[(429, "3600")], [(429, "1")] * (download.RETRIES + 2)])
+def test_a_download_that_was_stopped_resumes_and_says_so(mirror, failures):
+    second = replace(PINNED, path="b.txt", sha256=hashlib.sha256(CHOICES).hexdigest())
+    mirror.files |= {PINNED_PATH: VERSE, "/owner/book/c0ffee/b.txt": CHOICES}
+    mirror.failures["/owner/book/c0ffee/b.txt"], said = list(failures), []
+    with pytest.raises(saslm.InputError, match=r"too many requests\. Run this again in") as raised:
+        fetch("verses", [PINNED, second], len)
+    assert "login" not in str(raised.value)
+    mirror.asked.clear()
+    assert fetch("verses", [PINNED, second], said.append)[1].read_bytes() == CHOICES
+    assert len(mirror.asked) == 1 and "Resuming: 1 of its 2 files" in said[1]
+
+
+@pytest.mark.parametrize(
+    "page", [b"<!DOCTYPE html>\n<p>Sign in", b"\n<html><form>", b"", b'{"error": "log in"}', b"Sign in\nhere"]
+)
+def test_a_sign_in_page_is_not_kept(mirror, page):
+    serve(mirror, "multiblimp-urdu", page)
+    with pytest.raises(saslm.InputError):
+        resolve("data:multiblimp-urdu")
+    serve(mirror, "multiblimp-urdu", b"sen\twrong_sen\tphenomenon\na b\ta c\tSV-#\n")
+    assert [row["answer"] for row in rows_of("data:multiblimp-urdu")] == ["a b"]
+
+
+@pytest.mark.parametrize("name", ["hf://datasets/owner/set", "data:saslm-eval", "data:urdu-grammar"])
+def test_a_cut_copy_in_the_cache_is_never_used(mirror, tmp_path, name):
+    on_hub(mirror, "owner/set", "test.jsonl", CHOICES * 4)
+    serve(mirror, "saslm-eval", CHOICES + CHOICES.replace(b'"a"', b'"d"'))
+    whole = resolve(name).read_bytes()
+    for file in kept_files(tmp_path):
+        file.write_bytes(b"".join(file.read_bytes().splitlines(keepends=True)[:1]))
+    assert resolve(name).read_bytes() == whole and whole.count(b"\n") > 1
+
+
 def test_a_folder_holds_a_pinned_file_under_any_name(tmp_path):
     with pytest.raises(saslm.InputError, match="has the SHA-256 of data/a verse"):
         fetch("a verse", [PINNED], len)
@@ -190,8 +256,51 @@ def test_with_no_mirror_the_hubs_own_cache_is_used(tmp_path, monkeypatch):
     said = []
     found = resolve(f"hf://datasets/owner/set@{'a' * 40}/test.jsonl", announce=said.append)
     assert found.read_bytes() == CHOICES and not said
-    with pytest.raises(saslm.InputError, match="Try again with a network"):
-        resolve(f"hf://datasets/owner/set@{'a' * 40}/other.jsonl")
+    (snapshot / "test.jsonl").write_bytes(CHOICES[:9])
+    for name in ("other.jsonl", "test.jsonl"):
+        with pytest.raises(saslm.InputError, match="Try again with a network"):
+            resolve(f"hf://datasets/owner/set@{'a' * 40}/{name}")
+
+
+def source_options(command=main, words=()):
+    if isinstance(command, click.Group):
+        for name in command.list_commands(None):
+            yield from source_options(command.get_command(None, name), (*words, name))
+    for option in command.params:
+        if option.name in ("corpus", "train_corpus", "items", "lexicon", "texts", "inputs"):
+            yield words, option
+
+
+def test_every_option_for_a_corpus_items_or_a_lexicon_takes_a_name(run, tmp_path):
+    def arguments(words, option):
+        flag = option.opts[:1] if isinstance(option, click.Option) else []
+        return (*words, *flag, "data:nothing")
+
+    found = list(source_options())
+    assert len(found) > 30
+    for words, option in found:
+        others = {
+            "evaluate": ("--checkpoint", "saslm.baselines:copy", "--out", tmp_path / "out"),
+            "sweep": ("saslm.baselines:copy", "--out", tmp_path / "out"),
+            "score": ("--checkpoint", "saslm.baselines:copy"),
+        }.get(words[0], ())
+        said = run(*arguments(words, option), *others, status=2).output
+        assert "saslm data list" in said, (words, option.name, said)
+
+
+def test_a_name_serves_as_text_and_as_a_lexicon(run, monkeypatch, tmp_path):
+    words = [{"text": "विद्या अर्थी राज पुरुषः देव आलयः"}]
+    makers = {"text": lambda _: [{"text": VERSE.decode()}], "lexicon": lambda _: words}
+    monkeypatch.setattr(catalogue, "SETS", [NamedSet("own", "", "", "", "", makers)])
+    assert "विद्या" in run("sandhi", "split", "विद्यार्थी", "--lexicon", "data:own").stdout
+    (table := tmp_path / "compounds.tsv").write_text(
+        "compound\tmembers\nविद्यार्थी\tविद्या अर्थी\nदेवालयः\tदेव आलयः\n", encoding="utf-8"
+    )
+    built = saslm.build_items("compound", table, held_out=1, lexicon="data:own")
+    said = run("build", "compound", table, "--held-out", 1, "--lexicon", "data:own", "--out", "-").stdout
+    assert list(map(json.loads, said.splitlines())) == built.rows
+    with pytest.raises(saslm.InputError, match="saslm data list"):
+        saslm.compare_tokenizers(["byte"], "data:nothing")
 
 
 def test_list_shows_licence_credit_and_what_is_cached(mirror, run):
