@@ -9,7 +9,7 @@ from saslm.scoring.stored import read_scores
 from saslm.stats.figure import Figure, StoredFigure, decided, from_stored
 from saslm.tasks.registry import scoring_of
 from saslm.tasks.sampling import grouped
-from saslm.tasks.summary import read_grades
+from saslm.tasks.stored import read_grades
 
 # Each works the figures out again from a stored result's entries, which may have been edited.
 _RECOUNTS: dict[str, Callable[[Result], Sequence[StoredFigure]]] = {

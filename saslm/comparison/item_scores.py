@@ -21,9 +21,10 @@ from saslm.scoring.rules import RULES, named_rule
 from saslm.scoring.stored import read_entries, scorings_of, signed
 from saslm.stats.figure import Measure
 from saslm.stats.samples import means, shares
+from saslm.tasks.records import cluster_of
 from saslm.tasks.registry import known_task, scoring_of
 from saslm.tasks.sampling import grouped
-from saslm.tasks.summary import by_model, cluster_of
+from saslm.tasks.stored import by_model
 
 OUTCOMES = ("correct", "wrong", "unscored")
 # No score is larger, and squares of larger numbers overflow.
@@ -213,9 +214,9 @@ def _grade_run(result: Result, source: str) -> Run:
         task = TaskScores((ACCURACY, *declared), rules, conditions, text_hash=items_hash, withheld=withheld)
         for entry in entries:
             values: dict[str, Any] = {
-                measure.name: checked_pair(entry["id"], *pair)
+                measure.name: checked_pair(entry["id"], *score) if measure.score is None else score
                 for measure in declared
-                if (pair := measure.score_of(entry))
+                if (score := measure.score_of(entry)) is not None
             }
             if _is_counted(entry):
                 values[ACCURACY.name] = float(entry["outcome"] == "correct")
