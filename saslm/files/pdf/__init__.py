@@ -1,16 +1,10 @@
 """Text from PDF files. PDFium is loaded only when one is read."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
+from saslm.files.pdf.chapter import Chapter
+
 PDF_MARK = b"%PDF-"
-
-
-@dataclass(frozen=True, slots=True)
-class Chapter:
-    page: int  # where it begins, from 1
-    text: str  # every line
-    prose: str  # the running text alone
 
 
 def page_texts(path: Path) -> list[str]:

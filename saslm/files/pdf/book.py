@@ -10,7 +10,7 @@ from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
 from saslm.errors import InputError
 from saslm.files.decode import refuse_lfs_pointer
-from saslm.files.pdf import Chapter
+from saslm.files.pdf.chapter import Chapter
 from saslm.files.pdf.heads import bookmarked_starts, headings, text_areas
 from saslm.files.pdf.lines import Characters, Line, read_lines
 from saslm.files.pdf.prose import body_type, running_text
