@@ -208,13 +208,14 @@ def _grade_run(result: Result, source: str) -> Run:
     for name, entries in grouped(checked(result.items, list[_Graded], "items"), lambda e: e["task"]).items():
         rules = {"rule set": rule_sets.get(name) if isinstance(rule_sets, dict) else None}
         # A measure that the task does not declare, such as the word check's, is not compared.
-        declared = known.measures if (known := known_task(name)) else ()
+        # Nor is one that is no ratio of sums, such as corpus chrF.
+        declared = [each for each in known.measures if not each.score] if (known := known_task(name)) else []
         repeats = {entry.get("cluster") for entry in entries}
         withheld = "its rows all repeat one" if len(repeats) == 1 and None not in repeats else None
         task = TaskScores((ACCURACY, *declared), rules, conditions, text_hash=items_hash, withheld=withheld)
         for entry in entries:
             values: dict[str, Any] = {
-                measure.name: checked_pair(entry["id"], *score) if measure.score is None else score
+                measure.name: checked_pair(entry["id"], *score)
                 for measure in declared
                 if (score := measure.score_of(entry)) is not None
             }

@@ -316,10 +316,9 @@ def test_each_task_keeps_the_rule_that_it_was_made_with(scored):
     ]
     new = replace(scored, items=entries)
     assert [entry["first_value"] for entry in compare([new, new]).items] == [1, 0]
-    old = replace(new, settings={key: value for key, value in new.settings.items() if key != "scoring"})
-    assert [entry["first_value"] for entry in compare([old, old]).items] == [0, 0]
+    other = replace(new, items=[entry | {"rule": "pmi"} for entry in entries])
     with pytest.raises(InputError, match="rule of one differs: 'pmi' in result 1, 'sum' in result 2"):
-        compare([old, new])
+        compare([other, new])
 
 
 def measured(task, name, pairs, outcome="wrong", counted=True):

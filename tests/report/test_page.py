@@ -88,7 +88,13 @@ def test_print_holds_the_folded_tables_and_the_limits(open_report, results):
 
 def test_the_family_menu_offers_only_the_chosen_tasks_families(open_report):
     rows = [
-        {"task": task, "family": f"{task}-{n}", "context": "a", "options": ["b", "longer"], "answer": 1}
+        {
+            "task": task,
+            "family": f"{task}-{n}",
+            "context": "a",
+            "options": ["b", "longer"],
+            "answer": "longer",
+        }
         for task in ("one", "two")
         for n in range(2)
     ]

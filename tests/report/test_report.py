@@ -8,7 +8,6 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from saslm.comparison.standings import NGRAM, Standing
 
 import saslm
 from saslm.files.result import Result, read_result
@@ -17,11 +16,9 @@ from saslm.report.content import Cases, Confusions, Scatter, Table
 from saslm.report.markdown import to_markdown
 from saslm.report.names import with_short_names
 from saslm.report.plots import linear_axis, ratio_axis
-from saslm.report.scorecard import Shown, scorecard
 from saslm.report.tables import confusions
 from saslm.report.views.plain import STALE, UNFAMILIAR
 from saslm.report.write import to_html, write_report
-from saslm.stats.intervals import proportion
 from tests.review.sheets import HOSTILE
 
 
@@ -79,7 +76,7 @@ def test_accuracy_is_drawn_against_its_baseline(results):
     mark = table.plot.marks[0]
     assert (mark.value, round(mark.low, 1), mark.high, mark.filled) == (100, 83.9, 100, True)
     assert table.rows[0][-2].startswith(f"{mark.baseline:.1f}%")
-    assert "In no task is it shown to beat" in finding_of(results, "poor").text
+    assert "is below the cheats on metre" in finding_of(results, "poor").text
 
 
 def test_every_miss_is_there_unless_asked_otherwise(results):
@@ -117,12 +114,12 @@ def test_the_scorecard_marks_each_task_against_the_cheat_and_the_first_model(res
     metre = next(row for group in card.groups.values() for row in group if row.task == "metre")
     assert [(cell.figure, cell.cheat, cell.baseline) for cell in metre.cells] == [
         ("100.0%", "beats cheat", "won"),
-        ("0.0%", "not shown", ""),
+        ("0.0%", "below cheat", ""),
     ]
     assert card.verdict.endswith("(written metre); against poor it wins on written metre.")
     assert "against good it loses on written metre" in report_of(results, "good", "poor").scorecard.verdict
     text = to_markdown(report_of(results, "poor", "good"))
-    assert "| 100.0% (83.9-100.0) beats cheat, won | 0.0% (0.0-16.1) not shown |" in text.split("\n## ")[0]
+    assert "| 100.0% (83.9-100.0) beats cheat, won | 0.0% (0.0-16.1) below cheat |" in text.split("\n## ")[0]
 
 
 def test_a_subset_has_rows_of_its_own(results):
@@ -135,7 +132,8 @@ def test_a_subset_has_rows_of_its_own(results):
 
 def test_without_misses_no_items_text_is_on_the_page():
     rows = [
-        {"context": f"line {n}", "options": ["verse one", "a longer verse"], "answer": 1} for n in range(4)
+        {"context": f"line {n}", "options": ["verse one", "a longer verse"], "correct_option": 1}
+        for n in range(4)
     ]
     score = saslm.score("tests.models:uniform_bytes", rows, rule="sum")
     assert blocks_of(assemble([score]), Confusions)
@@ -251,9 +249,8 @@ def test_bad_input_writes_nothing(results, run, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_win_with_no_ngram_beside_it_says_so():
-    beaten = Standing(
-        "m", "likelihood", "t", "accuracy", proportion([1] * 9).as_dict(), {"chance": 0.5}, "beats"
-    )
-    assert "--train-corpus" in scorecard([Shown(beaten)]).key
-    assert "--train-corpus" not in scorecard([Shown(replace(beaten, cheats={NGRAM: 0.6}))]).key
+@pytest.mark.parametrize(("cheats", "is_advised"), [({}, True), ({"ngram": 0}, False)])
+def test_a_win_with_no_ngram_beside_it_says_so(cheats, is_advised):
+    entry = {"task": "t", "gold": 0, "logprob": [0, -1], "null_logprob": [0, 0], "baselines": cheats}
+    won = Result("score", "rule:sum", {}, {}, [entry | {"id": n} for n in range(20)], [])
+    assert ("--train-corpus" in assemble([won]).scorecard.key) == is_advised
