@@ -1,5 +1,6 @@
 """Parallel text: a table of sources and translations, or two files that match line by line."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,12 @@ PARALLEL_FIELDS = {
     "document": ("doc", "chapter"),
 }
 _COLUMN_NAMES = {plain_name(name) for name in all_spellings(PARALLEL_FIELDS)}
+# Common words of English and of Hindi that Sanskrit does not have.
+_ENGLISH_WORD = re.compile(r"\b(?:the|of|and|is|are|was|with|that|you|to)\b", re.I)
+_HINDI_WORD = re.compile(r"(?<!\S)(?:है|हैं|और|में|नहीं|था|थे|थी|की|ने|से)(?![^\s।,.?!])")
+_INDIC_LETTER = re.compile("[\u0900-\u0dff]")
+# A text is a translation if this share of its lines has such a word.
+_TRANSLATED_SHARE = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,35 +40,55 @@ class Pair:
     reference: str
 
 
+@dataclass(frozen=True)
+class _Side:
+    """One language's lines, from a plain file or from a column with no header."""
+
+    path: Path
+    name: str
+    lines: Sequence[str]
+
+    def is_translation(self) -> bool:
+        """Whether it is English or Hindi. Modern Sanskrit in an Indian script may quote English."""
+        found = [
+            bool((_HINDI_WORD if _INDIC_LETTER.search(line) else _ENGLISH_WORD).search(line))
+            for line in self.lines
+            if line.strip()
+        ]
+        return sum(found) > _TRANSLATED_SHARE * len(found)
+
+
 def read_pairs(
     inputs: Sequence[Path], fields: Mapping[str, str] | None = None
 ) -> tuple[list[Pair], list[Path]]:
-    """The pairs, and the files that they came from. Plain files go two by two: source, then translation."""
+    """The pairs, and the files that they came from. Plain files go two by two."""
     files = corpus_files(inputs)
     pairs: list[Pair] = []
-    plain: list[tuple[Path, str, list[str]]] = []
+    plain: list[_Side] = []
     for path, name in files:
         text = read_plain_text(path)
         lines = text.rstrip("\n").split("\n")
         if _is_headless_table(lines, fields or {}):
             cells = [line.partition("\t") for line in lines]
-            pairs += _numbered(name, [cell[0] for cell in cells], [cell[2] for cell in cells])
+            first, second = (_Side(path, name, [cell[at] for cell in cells]) for at in (0, 2))
+            pairs += _numbered(first, second, is_ordered=True)
         elif holds_rows(text, path.name, all_spellings(PARALLEL_FIELDS, fields)) or "\t" in lines[0].strip():
             pairs += _table(text, path, name, fields)
         else:
-            plain.append((path, name, lines))
+            plain.append(_Side(path, name, lines))
     if len(plain) % 2:
         raise InputError(
             "this plain text has no translation beside it",
             "Give two files that match line by line, the Sanskrit first, or a table with the columns "
             "'sanskrit' and 'reference'.",
-            path=plain[-1][0],
+            path=plain[-1].path,
         )
-    for (path, name, sources), (other, _, references) in zip(plain[::2], plain[1::2], strict=True):
-        if len(sources) != len(references):
-            cause = f"it has {len(sources):,} lines and {other} has {len(references):,}"
-            raise InputError(cause, "Make them match line by line.", path=path)
-        pairs += _numbered(name, sources, references)
+    named = {path.resolve() for path in inputs}
+    for first, second in zip(plain[::2], plain[1::2], strict=True):
+        if len(first.lines) != len(second.lines):
+            cause = f"it has {len(first.lines):,} lines and {second.path} has {len(second.lines):,}"
+            raise InputError(cause, "Make them match line by line.", path=first.path)
+        pairs += _numbered(first, second, is_ordered={first.path.resolve(), second.path.resolve()} <= named)
     return pairs, [path for path, _ in files]
 
 
@@ -73,10 +100,21 @@ def _is_headless_table(lines: Sequence[str], fields: Mapping[str, str]) -> bool:
     return bool(rows) and not has_header and all(len(row) == 2 for row in rows)
 
 
-def _numbered(name: str, sources: Sequence[str], references: Sequence[str]) -> list[Pair]:
+def _numbered(first: _Side, second: _Side, *, is_ordered: bool) -> list[Pair]:
+    """The two sides' pairs. Their words say which is the Sanskrit, or else the order that the user gave."""
+    translated = first.is_translation(), second.is_translation()
+    if all(translated) or not (any(translated) or is_ordered):
+        where = "its two columns" if first.path == second.path else f"it and {second.path}"
+        cause = (
+            f"neither of {where} is Sanskrit"
+            if all(translated)
+            else f"of {where}, either may be the Sanskrit"
+        )
+        raise InputError(cause, "Name each Sanskrit file, and then its translation.", path=first.path)
+    sanskrit, translation = (second, first) if translated[0] else (first, second)
     return [
-        Pair(f"{name}:{number}", f"{name}:{number}", source, reference)
-        for number, (source, reference) in enumerate(zip(sources, references, strict=True), 1)
+        Pair(f"{sanskrit.name}:{number}", f"{sanskrit.name}:{number}", source, reference)
+        for number, (source, reference) in enumerate(zip(sanskrit.lines, translation.lines, strict=True), 1)
         if source.strip() or reference.strip()
     ]
 
