@@ -154,6 +154,22 @@ def _with_words(verdict: Grade, measures: Mapping[str, Share], is_copied: bool) 
     return replace(verdict, outcome="wrong", reason="copied") if verdict.counted else verdict
 
 
+def _awaiting_ratings(items: Sequence[Item], verdicts: Sequence[Grade]) -> list[Grade]:
+    """The grades, with an empty answer outside n while the other answers of its task are all unrated.
+
+    The empty answers would be the whole of n, and the accuracy 0% however good the others are.
+    """
+    graded = list(zip(items, verdicts, strict=True))
+    waiting = {item.task for item, verdict in graded if verdict.reason == "unrated"}
+    waiting -= {item.task for item, verdict in graded if verdict.outcome != "unscored"}
+    return [
+        replace(verdict, counted=False, reason="unrated")
+        if verdict.counted and item.task in waiting
+        else verdict
+        for item, verdict in graded
+    ]
+
+
 def _model_summary(
     graded: Sequence[tuple[Item, Grade]],
     source: WordSource | None,
@@ -164,6 +180,7 @@ def _model_summary(
 ) -> tuple[ModelSummary, list[Entry]]:
     """The figures and the entries of one model's rows."""
     items, verdicts = [item for item, _ in graded], [verdict for _, verdict in graded]
+    verdicts = _awaiting_ratings(items, verdicts)
     verses = [at for at, pair in enumerate(graded) if _is_verse(*pair)]
     check = check_words([items[at] for at in verses], source) if source and verses else None
     if check:

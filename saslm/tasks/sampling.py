@@ -50,18 +50,15 @@ def peer_groups(values: Sequence[T], key: Callable[[T], Hashable]) -> list[list[
 def share_options(answers: Sequence[str], random: Random) -> dict[str, list[str]]:
     """Options for each answer: itself and the other answers nearest to it in length, shuffled.
 
-    The answers of one circle all get the same options, so each option is right once. Nothing about an option
+    The answers of one group all get the same options, so each option is right once. Nothing about an option
     by itself (its length, its fluency) then beats chance. A lone answer gets none.
     """
     distinct = list(dict.fromkeys(answers))
     random.shuffle(distinct)
     distinct.sort(key=len)
-    circles = [distinct[start : start + OPTION_COUNT] for start in range(0, len(distinct), OPTION_COUNT)]
-    if len(circles) > 1 and len(circles[-1]) == 1:
-        circles[-1].insert(0, circles[-2].pop())
+    groups = [distinct[start : start + OPTION_COUNT] for start in range(0, len(distinct), OPTION_COUNT)]
+    if len(groups) > 1 and len(groups[-1]) == 1:
+        groups[-1].insert(0, groups[-2].pop())
     return {
-        answer: random.sample(circle, len(circle))
-        for circle in circles
-        if len(circle) > 1
-        for answer in circle
+        answer: random.sample(group, len(group)) for group in groups if len(group) > 1 for answer in group
     }

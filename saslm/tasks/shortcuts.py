@@ -17,7 +17,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from saslm.scoring.rules import best_options, credit
 from saslm.stats.figure import Cheat
-from saslm.tasks.balance import ALWAYS_KEPT, Lean, balance
+from saslm.tasks.balance import ALWAYS_KEPT, Bias, balance
 from saslm.tasks.sampling import sample_in_order
 from saslm.text.schemes import from_slp1
 
@@ -29,8 +29,8 @@ _COUNTED_TEXTS = 3000
 # In less text than this, counting pairs of letters mostly recalls the right answers themselves.
 _FEWEST_LETTERS_FOR_PAIRS = 30_000
 
-# How much each shortcut likes one option. A shortcut has several figures, one for each script or variant.
-Appeal = list[tuple[str, float]]
+# Each shortcut's score for one option. A shortcut has several scores, one for each script or form.
+OptionScores = list[tuple[str, float]]
 
 
 class Shortcuts:
@@ -49,8 +49,8 @@ class Shortcuts:
         letter_pairs = letter_pairs and len(sample) >= _FEWEST_LETTERS_FOR_PAIRS
         self._pairs = {script: Counter(pairwise(text)) for script, text in written.items() if letter_pairs}
 
-    def appeal(self, context: str, option: str, delimiter: str = " ") -> Appeal:
-        found: Appeal = []
+    def option_scores(self, context: str, option: str, delimiter: str = " ") -> OptionScores:
+        found: OptionScores = []
         for script in self._letters:
             before, text = _written(context, script), _written(option, script)
             found += self._alone(text, script)
@@ -60,11 +60,11 @@ class Shortcuts:
                 found.append(("copying", _copy_logprob("", text)))
         return found
 
-    def _alone(self, text: str, script: str | None) -> Appeal:
+    def _alone(self, text: str, script: str | None) -> OptionScores:
         letters = self._letters[script]
         total = letters.total() + len(letters) + 1
         logprob = sum(log((letters[letter] + 1) / total) for letter in text)
-        found: Appeal = [
+        found: OptionScores = [
             ("the shorter form", -len(text)),
             ("the form of fewer bytes", -len(text.encode())),
             ("the commoner letters", logprob),
@@ -80,7 +80,7 @@ def _written(text: str, script: str | None) -> str:
     return from_slp1(text, script) if script else text
 
 
-def _after(context: str, delimiter: str, text: str) -> Appeal:
+def _after(context: str, delimiter: str, text: str) -> OptionScores:
     copied = _copy_logprob(context, delimiter + text)
     words, last = _words(context), _words(text)[-1]
     rhymes = [rhyme_letters(word, last) for word in words]
@@ -115,8 +115,8 @@ def overlap(context: str, text: str, size: int) -> float:
     return sum(text[start : start + size] in context for start in starts) / max(1, len(starts))
 
 
-class Way(NamedTuple, Generic[T]):
-    """One way to ask an item, and the credit that each of the named shortcuts earns on it."""
+class Variant(NamedTuple, Generic[T]):
+    """One choice of an item's wrong options, and the credit that each of the named shortcuts earns on it."""
 
     item: T
     names: Sequence[str]
@@ -124,17 +124,19 @@ class Way(NamedTuple, Generic[T]):
     chance: float
 
 
-def way(item: T, appeals: Sequence[Appeal]) -> Way[T]:
-    """`appeals` are those of the item's options, the right one first."""
-    columns = zip(*appeals, strict=True)
+def variant(item: T, all_scores: Sequence[OptionScores]) -> Variant[T]:
+    """The variant whose options get `all_scores` from the shortcuts, the right one first."""
+    columns = zip(*all_scores, strict=True)
     credits = [credit(best_options([value for _, value in column]), 0) for column in columns]
-    return Way(item, [name for name, _ in appeals[0]], credits, 1 / len(appeals))
+    return Variant(item, [name for name, _ in all_scores[0]], credits, 1 / len(all_scores))
 
 
-def together(ways: Sequence[Way[T]]) -> Way[list[T]]:
+def together(variants: Sequence[Variant[T]]) -> Variant[list[T]]:
     """Items that are kept or left out as one."""
-    credits = list(map(fmean, zip(*(each.credits for each in ways), strict=True)))
-    return Way([each.item for each in ways], ways[0].names, credits, fmean(each.chance for each in ways))
+    credits = list(map(fmean, zip(*(each.credits for each in variants), strict=True)))
+    return Variant(
+        [each.item for each in variants], variants[0].names, credits, fmean(each.chance for each in variants)
+    )
 
 
 @dataclass(frozen=True)
@@ -145,17 +147,17 @@ class Chosen(Generic[T]):
 
 
 def choose(
-    candidates: Iterable[Sequence[Way[T]]], limit: int | None, always_kept: int = ALWAYS_KEPT
+    candidates: Iterable[Sequence[Variant[T]]], limit: int | None, always_kept: int = ALWAYS_KEPT
 ) -> Chosen[T]:
-    """One way of asking each candidate that can be kept, and what each shortcut then scores."""
-    seen: list[Sequence[Way[T]]] = []
+    """One variant of each candidate that can be kept, and what each shortcut then scores."""
+    seen: list[Sequence[Variant[T]]] = []
 
-    def leans() -> Iterator[list[Lean]]:
-        for ways in candidates:
-            seen.append(ways)
-            yield [[earned - each.chance for earned in each.credits] for each in ways]
+    def biases() -> Iterator[list[Bias]]:
+        for variants in candidates:
+            seen.append(variants)
+            yield [[earned - each.chance for earned in each.credits] for each in variants]
 
-    kept = [seen[index][choice] for index, choice in balance(leans(), limit, always_kept).items()]
+    kept = [seen[index][choice] for index, choice in balance(biases(), limit, always_kept).items()]
     best: dict[str, float] = {}
     for column, name in enumerate(kept[0].names if kept else ()):
         best[name] = max(best.get(name, 0.0), round(fmean(each.credits[column] for each in kept), 6))

@@ -216,12 +216,12 @@ def balanced(right, count=60):
     ]
 
 
-# Wilson's lower end is 33.1% for 27 of 60, and 34.6% for 28.
-@pytest.mark.parametrize(("right", "beats"), [(0, False), (27, False), (28, True), (60, True)])
-def test_the_verdict_against_the_baseline_is_stored_and_printed(run, tmp_path, right, beats):
+@pytest.mark.parametrize(("right", "said"), [(0, "is below"), (27, "cannot be told from"), (40, "beats")])
+def test_the_verdict_against_the_baseline_is_stored_and_printed(run, tmp_path, right, said):
+    beats = said == "beats"
     printed = run("grade", "-", "--json", tmp_path / "r.json", stdin=lines(balanced(right))).stdout
     assert saslm.read_result(tmp_path / "r.json").summary["tasks"]["cloze"]["beats_baseline"] is beats
-    assert ("Not shown to beat the know-nothing baseline: cloze." in printed) is not beats
+    assert f"The model {said} the cheats on cloze." in printed
     assert "cloze *" in printed
     assert "* Not shown to rise with training" in printed
     run("report", tmp_path / "r.json", "--out", tmp_path / "r.md")

@@ -101,7 +101,7 @@ def test_a_right_answer_beyond_the_rules_is_believed(row):
     ],
 )
 def test_there_is_no_verdict_until_all_is_answered(rows, items):
-    assert (sandhi(grade(RIGHT[:4]))["beats_baseline"], sandhi(grade(RIGHT[:4]))["withheld"]) == (True, None)
+    assert (sandhi(grade(RIGHT))["beats_baseline"], sandhi(grade(RIGHT))["withheld"]) == (True, None)
     result = grade(rows, items=items)
     task = sandhi(result)
     assert (task["beats_baseline"], task["asked"] - task["answered"]) == (None, 2)
@@ -116,7 +116,7 @@ def test_how_many_were_answered_leads(run, tmp_path):
     assert printed.startswith(
         "2 of 6 answered. No credit for 4 rows with no prediction (ids q3, q4, q5, q6)."
     )
-    assert "beats it" not in printed
+    assert "verdict  " not in printed
     run("report", tmp_path / "r.json", "--out", tmp_path / "r.md")
     assert "2 of 6 answered" in (tmp_path / "r.md").read_text()
 

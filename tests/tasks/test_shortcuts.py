@@ -63,7 +63,7 @@ def test_balance_keeps_as_many_as_it_can():
     assert max(map(abs, totals)) <= 3
 
 
-def test_balance_reads_no_more_than_it_needs_and_keeps_a_few_that_lean():
+def test_balance_reads_no_more_than_it_needs_and_keeps_a_few_that_are_biased():
     numbers = count()
     assert len(balance(([(0.0,)] for _ in numbers), 7)) == 7 == next(numbers)
     assert len(balance([[(0.5,)]] * 100, None)) == 20

@@ -126,3 +126,41 @@ def test_modern_sanskrit_keeps_its_latin_words(run, tmp_path):
     run("build", "translation", tmp_path / "pairs.tsv", "--out", tmp_path / "items.jsonl")
     built = (tmp_path / "items.jsonl").read_text(encoding="utf-8")
     assert ("Save the File" in built, "Only English" in built) == (True, False)
+
+
+def test_an_empty_answer_is_a_miss_only_once_the_others_are_rated():
+    empty, other = {"input": "गच्छ", "prediction": ""}, {"prediction": "Truth wins."}
+    waiting, rated = summary_of(empty, other), summary_of(empty, other | {"rating": "correct"})
+    assert (waiting["accuracy"], waiting["reasons"], waiting["measures"]["chrf"]["n"]) == (
+        None,
+        {"unrated": 2},
+        2,
+    )
+    assert (rated["n"], rated["accuracy"]["value"]) == (2, 0.5)
+
+
+def write_sides(folder, **sides):
+    for suffix, lines in sides.items():
+        (folder / f"test.{suffix}").write_text("\n".join(lines), encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "translations",
+    [
+        [english for _, english in PAIRS],
+        ["राम वन जाता है।", "लड़का पानी पीता है।", "सीता फल खाती है।", "घोड़ा तेज़ दौड़ता है।"],
+    ],
+)
+def test_in_a_folder_the_sanskrit_is_the_source_whatever_its_name(tmp_path, translations):
+    sources = [sanskrit for sanskrit, _ in PAIRS]
+    write_sides(tmp_path, a=translations, b=sources)
+    rows = build_items("translation", tmp_path).rows
+    assert ([row["input"] for row in rows], [row["answer"] for row in rows]) == (sources, translations)
+
+
+@pytest.mark.parametrize(("side", "cause"), [(0, "either may be the Sanskrit"), (1, "neither of")])
+def test_a_folder_with_no_clear_source_is_refused(tmp_path, side, cause):
+    lines = [pair[side] for pair in PAIRS]
+    write_sides(tmp_path, a=lines, b=lines[::-1])
+    with pytest.raises(InputError, match=cause):
+        build_items("translation", tmp_path)

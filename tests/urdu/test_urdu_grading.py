@@ -270,3 +270,13 @@ def test_a_bahr_is_named_by_its_feet(feet, outcome):
 
 def test_the_feet_that_are_printed_name_their_bahr():
     assert [bahr.name for bahr in bahrs() if bahr_named(" ".join(bahr.feet)) is not bahr] == []
+
+
+@pytest.mark.parametrize("row", [{"metre": KHAFIF, "kind": "scans"}, {"answer": False}, {"answer": KHAFIF}])
+def test_a_line_in_everyday_roman_spelling_is_outside_n(row):
+    entry = graded("urdu-metre", "no", input="dil-e-nadan tujhe hua kya hai", **row)
+    assert (entry["counted"], entry["reason"]) == (False, "unmarked length")
+    assert (
+        graded("urdu-metre", "no", input="dil-e-nādāñ tujhe huā kyā hai", **row).get("reason")
+        != "unmarked length"
+    )

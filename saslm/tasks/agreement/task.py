@@ -25,7 +25,7 @@ from saslm.tasks.agreement.urdu import urdu_pairs
 from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_cheats, choice_wording, grade_choice
 from saslm.tasks.balance import ALWAYS_KEPT
 from saslm.tasks.sampling import in_turns
-from saslm.tasks.shortcuts import UNBALANCED, Appeal, Shortcuts, Way, choose, rhyme_letters, way
+from saslm.tasks.shortcuts import UNBALANCED, OptionScores, Shortcuts, Variant, choose, rhyme_letters, variant
 from saslm.tasks.task import Builder, BuildRequest, Built, Task
 from saslm.tasks.treebanks import sentences_in
 from saslm.text.schemes import detect_scheme, from_slp1
@@ -70,12 +70,12 @@ def build(request: BuildRequest, lexicon: Path | None = None) -> Built:
     random = Random(request.seed)
     skipped: Counter[str] = Counter()
 
-    def candidates() -> Iterator[list[Way[Pair]]]:
+    def candidates() -> Iterator[list[Variant[Pair]]]:
         for line, site in _mostly_attested(_sites(lines, split, known, request, random, skipped), skipped):
             gaps = ((wrong, gap_for(site, line.forms, wrong, known)) for wrong in site.wrong)
             pairs = [Pair(line, site, wrong, gap) for wrong, gap in gaps if gap]
             if pairs:
-                yield [way(pair, _appeals(pair, shortcuts, known, counts)) for pair in pairs]
+                yield [variant(pair, _pair_scores(pair, shortcuts, known, counts)) for pair in pairs]
             else:
                 skipped["once joined, the two forms cannot be ranked fairly"] += 1
 
@@ -155,20 +155,25 @@ def _read_lexicon(path: Path | None) -> Lexicon | None:
     return read_lexicon(path) if path else None
 
 
-def _appeals(pair: Pair, shortcuts: Shortcuts, known: Inflections, lexicon: Lexicon | None) -> list[Appeal]:
+def _pair_scores(
+    pair: Pair, shortcuts: Shortcuts, known: Inflections, lexicon: Lexicon | None
+) -> list[OptionScores]:
     controller = pair.line.forms[pair.site.controller].text
 
-    def appeal(option: str, form: str, cell: Cell) -> Appeal:
+    def option_scores(option: str, form: str, cell: Cell) -> OptionScores:
         return [
             ("the commoner form", known.counts[form]),
             ("the commoner ending", known.cell_counts[cell]),
             *([(LEXICON_SHORTCUT, -lexicon.nats.get(fold_nasals(form), inf))] if lexicon else []),
             ("rhyme", rhyme_letters(controller, form)),
-            *shortcuts.appeal(pair.text.context, option),
+            *shortcuts.option_scores(pair.text.context, option),
         ]
 
     right, wrong = pair.site.right, pair.wrong
-    return [appeal(pair.text.right, right.text, right.cell), appeal(pair.text.wrong, wrong.text, wrong.cell)]
+    return [
+        option_scores(pair.text.right, right.text, right.cell),
+        option_scores(pair.text.wrong, wrong.text, wrong.cell),
+    ]
 
 
 def _row(pair: Pair, position: int, ids: Counter[str]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 from saslm.files.split import Split
 from saslm.files.treebank import Sentence, Word
 from saslm.tasks.sampling import in_turns
-from saslm.tasks.shortcuts import UNBALANCED, Appeal, Shortcuts, Way, choose, option_fields, way
+from saslm.tasks.shortcuts import UNBALANCED, OptionScores, Shortcuts, Variant, choose, option_fields, variant
 from saslm.tasks.task import BuildRequest, Built
 
 Row = dict[str, Any]
@@ -38,17 +38,19 @@ def urdu_pairs(sentences: Sequence[Sentence], split: Split, request: BuildReques
     shortcuts = Shortcuts(list(texts.values()), scripts=(None,))
     held_out = [sentence for sentence in sentences if sentence.document in split.held_out]
 
-    def ways(sentence: Sentence, subject: Word, verb: Word, wrong: dict[str, str]) -> Iterator[Way[Row]]:
+    def variants(
+        sentence: Sentence, subject: Word, verb: Word, wrong: dict[str, str]
+    ) -> Iterator[Variant[Row]]:
         context = _text(sentence.words[: verb.number - 1])
 
-        def appeal(form: str) -> Appeal:
-            return [("the commoner form", counts[verb.lemma, form]), *shortcuts.appeal(context, form)]
+        def option_scores(form: str) -> OptionScores:
+            return [("the commoner form", counts[verb.lemma, form]), *shortcuts.option_scores(context, form)]
 
         for form, feature in wrong.items():
             row = _row(sentence, subject, verb, feature) | option_fields(context, verb.form, [form], random)
-            yield way(row, [appeal(verb.form), appeal(form)])
+            yield variant(row, [option_scores(verb.form), option_scores(form)])
 
-    def candidates() -> Iterator[list[Way[Row]]]:
+    def candidates() -> Iterator[list[Variant[Row]]]:
         seen: set[str] = set()
         for sentence in in_turns(held_out, random, lambda each: each.work, lambda each: each.document):
             for subject, verb, wrong in _sites(sentence):
@@ -60,7 +62,7 @@ def urdu_pairs(sentences: Sequence[Sentence], split: Split, request: BuildReques
                     skipped["the treebank has no other form of the lemma"] += 1
                 else:
                     seen.add(context)
-                    yield list(ways(sentence, subject, verb, real))
+                    yield list(variants(sentence, subject, verb, real))
 
     chosen = choose(candidates(), request.limit)
     skipped[UNBALANCED] += chosen.left_out

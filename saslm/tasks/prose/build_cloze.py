@@ -44,7 +44,7 @@ Row = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class _Circle:
+class _OptionGroup:
     """Items that share their options."""
 
     excerpts: list[Excerpt]
@@ -61,7 +61,7 @@ def build_cloze(
     balance: bool = True,
     progress: Progress = no_progress,
 ) -> Made:
-    """With `balance`, items come in circles that share their options, each of which is right once.
+    """With `balance`, items come in groups that share their options, each of which is right once.
 
     Whatever a guesser makes of the options alone, it then scores exactly chance.
     """
@@ -81,13 +81,13 @@ def build_cloze(
 
     def choose(excerpts: Sequence[Excerpt], corpus: HeldOut) -> Chosen:
         if balance:
-            circles = _balanced(excerpts, ontology, corpus, Random(seed))
+            groups = _balanced(excerpts, ontology, corpus, Random(seed))
         else:
-            circles = [
+            groups = [
                 _with_any_distractors(e, ontology[finder.family_of[e.answer]], random) for e in excerpts
             ]
-        options = {excerpt: circle.options for circle in circles for excerpt in circle.excerpts}
-        kept = within_share([circle.excerpts for circle in circles], corpus, max_share, limit)
+        options = {excerpt: group.options for group in groups for excerpt in group.excerpts}
+        kept = within_share([group.excerpts for group in groups], corpus, max_share, limit)
         return {excerpt: options[excerpt] for excerpt in kept}
 
     chosen = spread_over_documents(pool, corpus, choose)
@@ -116,8 +116,8 @@ def blind_accuracies(rows: Sequence[Row]) -> dict[str, float]:
     right = Counter(row["answer"] for row in rows)
     offered = Counter(option for row in rows for option in row["options"])
 
-    def accuracy(appeal: Callable[[Row, str], float]) -> float:
-        picks = (best_options([appeal(row, option) for option in row["options"]]) for row in rows)
+    def accuracy(option_scores: Callable[[Row, str], float]) -> float:
+        picks = (best_options([option_scores(row, option) for option in row["options"]]) for row in rows)
         return fmean(
             credit(pick, row["options"].index(row["answer"])) for pick, row in zip(picks, rows, strict=True)
         )
@@ -176,35 +176,35 @@ def _reject(prose: str, start: int, found: Occurrence) -> str | None:
     return None
 
 
-def _with_any_distractors(excerpt: Excerpt, family: Sequence[str], random: Random) -> _Circle:
+def _with_any_distractors(excerpt: Excerpt, family: Sequence[str], random: Random) -> _OptionGroup:
     others = [term for term in family if term != excerpt.answer]
     options = [excerpt.answer, *random.sample(others, min(OPTIONS - 1, len(others)))]
-    return _Circle([excerpt], random.sample(options, len(options)))
+    return _OptionGroup([excerpt], random.sample(options, len(options)))
 
 
 def _balanced(
     excerpts: Sequence[Excerpt], ontology: Ontology, corpus: HeldOut, random: Random
-) -> list[_Circle]:
-    """Circles from each family in turn, so that `--max-share` and `--limit` cut all families alike."""
-    by_family = [_family_circles(excerpts, terms, random) for terms in ontology.values()]
-    circles = [circle for turn in zip_longest(*by_family) for circle in turn if circle]
-    if excerpts and not circles:
+) -> list[_OptionGroup]:
+    """Groups from each family in turn, so that `--max-share` and `--limit` cut all families alike."""
+    by_family = [_family_groups(excerpts, terms, random) for terms in ontology.values()]
+    groups = [group for turn in zip_longest(*by_family) for group in turn if group]
+    if excerpts and not groups:
         raise InputError(
             "no family has items for two of its terms, so the answers cannot be balanced",
             "Give more text, raise --held-out, or pass --no-balance.",
         )
     corpus.skipped["its term is too common to balance"] += len(excerpts) - sum(
-        len(c.excerpts) for c in circles
+        len(c.excerpts) for c in groups
     )
-    return circles
+    return groups
 
 
-def _family_circles(excerpts: Sequence[Excerpt], terms: Sequence[str], random: Random) -> list[_Circle]:
-    """A family whose rarest terms leave it next to nothing gets smaller circles, and so fewer options."""
+def _family_groups(excerpts: Sequence[Excerpt], terms: Sequence[str], random: Random) -> list[_OptionGroup]:
+    """A family whose rarest terms leave it next to nothing gets smaller groups, and so fewer options."""
     by_size = {
-        size: _circles(excerpts, terms, size, random) for size in range(min(OPTIONS, len(terms)), 1, -1)
+        size: _option_groups(excerpts, terms, size, random) for size in range(min(OPTIONS, len(terms)), 1, -1)
     }
-    enough = (circles for size, circles in by_size.items() if size * len(circles) >= FEW_ITEMS)
+    enough = (groups for size, groups in by_size.items() if size * len(groups) >= FEW_ITEMS)
     return next(enough, None) or next(filter(None, by_size.values()), [])
 
 
@@ -227,15 +227,17 @@ def _shortages(rows: Sequence[Row], pool: Sequence[Excerpt], ontology: Ontology)
             yield f"The family {family} has {has}, because of --limit, --max-share or a document's share."
 
 
-def _circles(excerpts: Sequence[Excerpt], terms: Sequence[str], size: int, random: Random) -> list[_Circle]:
-    """Drawing always on the terms that have most left gives the most circles."""
+def _option_groups(
+    excerpts: Sequence[Excerpt], terms: Sequence[str], size: int, random: Random
+) -> list[_OptionGroup]:
+    """Drawing always on the terms that have most left gives the most groups."""
     left: dict[str, list[Excerpt]] = {term: [] for term in terms}
     for excerpt in excerpts:
         left.get(excerpt.answer, []).append(excerpt)
-    circles: list[_Circle] = []
+    groups: list[_OptionGroup] = []
     while True:
         options = sorted(terms, key=lambda term: (len(left[term]), random.random()))[-size:]
         if not left[options[0]]:
-            return random.sample(circles, len(circles))
+            return random.sample(groups, len(groups))
         members = [left[term].pop() for term in options]
-        circles.append(_Circle(random.sample(members, size), random.sample(options, size)))
+        groups.append(_OptionGroup(random.sample(members, size), random.sample(options, size)))

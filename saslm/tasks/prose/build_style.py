@@ -166,10 +166,10 @@ def _with_terms_exchanged(sentence: str, finder: TermFinder) -> str | None:
 
 
 def _blind_accuracies(rows: Sequence[dict[str, Any]], shared: SharedWords) -> dict[str, float]:
-    def accuracy(appeal: Callable[[str, str], float]) -> float:
+    def accuracy(option_scores: Callable[[str, str], float]) -> float:
         return fmean(
             credit(
-                best_options([appeal(row["context"], o) for o in row["options"]]),
+                best_options([option_scores(row["context"], o) for o in row["options"]]),
                 row["options"].index(row["answer"]),
             )
             for row in rows

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from saslm.sandhi.junction import Junction
 from saslm.sandhi.rules import Rule
 from saslm.tasks.sampling import grouped, in_turns
-from saslm.tasks.shortcuts import UNBALANCED, Shortcuts, Way, choose, option_fields, way
+from saslm.tasks.shortcuts import UNBALANCED, Shortcuts, Variant, choose, option_fields, variant
 from saslm.tasks.splits.sources import Joining, Joinings
 from saslm.tasks.task import BuildRequest, Built
 from saslm.text.schemes import from_slp1
@@ -103,13 +103,15 @@ def built_from(
     The options have no context. Both answer the same question, so it could only be copied from.
     """
 
-    def candidates() -> Iterator[list[Way[tuple[Draft, str]]]]:
+    def candidates() -> Iterator[list[Variant[tuple[Draft, str]]]]:
         for done, draft in enumerate(drafts):
             request.progress(done, len(found.usable))
-            own = shortcuts.appeal("", draft.right)
+            own = shortcuts.option_scores("", draft.right)
             wrong = islice(draft.wrong, MOST_WRONG_OPTIONS)
-            if ways := [way((draft, other), [own, shortcuts.appeal("", other)]) for other in wrong]:
-                yield ways
+            if variants := [
+                variant((draft, other), [own, shortcuts.option_scores("", other)]) for other in wrong
+            ]:
+                yield variants
             else:
                 found.skipped["no fair wrong option was found"] += 1
 

@@ -30,6 +30,7 @@ from saslm.tasks.urdu.kinds import under_kind
 from saslm.tasks.urdu.scoring import SCORING
 from saslm.tasks.urdu.sources import FIELD_OPTION
 from saslm.tasks.urdu.verse_items import KINDS, build
+from saslm.text.length import is_everyday_urdu
 from saslm.text.urdu import has_urdu, normalise_urdu, strip_vowel_marks
 from saslm.urdu.bahrs import Bahr, bahr_named, bahrs_mentioned, family_named, find_bahr
 from saslm.urdu.costs import rule_set
@@ -61,12 +62,22 @@ def kind_of(item: Item) -> str:
 
 def grade(item: Item, prediction: Any) -> Grade:
     kind = kind_of(item)
+    if kind != "write" and _is_unmarked(item):
+        return set_apart("unmarked length", "everyday Roman Urdu does not mark vowel length")
     grader = {"scans": _grade_scans, "name": _grade_name, "write": _grade_write}[kind]
     return under_kind(kind, grader(item, prediction))
 
 
 def _bahr(item: Item) -> Bahr | None:
     return None if is_blank(name := item.row.get("metre")) else find_bahr(str(name))
+
+
+def _is_unmarked(item: Item) -> bool:
+    """Whether the item's line is in a Roman spelling on which `scan-metre` gives no verdict either."""
+    if has_urdu(item.input) or (scan := _labelled_scan(item, _bahr(item))) is None:
+        return False
+    scans = any(line.valid for line in scan.lines)
+    return scan.script == "roman" and is_everyday_urdu(item.input, scans=scans)
 
 
 def _first_fault(scan: Scan) -> str:
@@ -171,7 +182,7 @@ def _grade_write(item: Item, prediction: Any) -> Grade:
         scan = scanner().scan("\n".join(lines), bahr)
     except InputError as error:
         return Grade("wrong", f"{got}  ({error.cause})")
-    fault = _cheat(scan, str(item.row.get("prompt") or "")) or ("" if scan.valid else _first_fault(scan))
+    fault = _filler(scan, str(item.row.get("prompt") or "")) or ("" if scan.valid else _first_fault(scan))
     detail = f"{scan.bahr.name}: {got}" + (f"  ({fault})" if fault else "")
     facts = {"graded_by": "scanner", **_shown(scan if fault else None)}
     if fault == _FROM_PROMPT:
@@ -179,8 +190,8 @@ def _grade_write(item: Item, prediction: Any) -> Grade:
     return Grade("wrong" if fault else "correct", detail, facts=facts)
 
 
-def _cheat(scan: Scan, prompt: str) -> str | None:
-    """A way of filling the bahr without writing a line."""
+def _filler(scan: Scan, prompt: str) -> str | None:
+    """How the reply fills the bahr without writing a line, if it does."""
     shown = strip_vowel_marks(normalise_urdu(prompt))
     for line in scan.lines:
         words = [strip_vowel_marks(word.text) for word in line.words]

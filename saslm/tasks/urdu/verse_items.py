@@ -176,8 +176,8 @@ def _naming_groups(verses: Sequence[Verse], random: Random) -> Iterator[list[dic
     most = sorted(map(len, left))[len(left) // 2] if left else 0  # no bahr gets more than the median one
     left = [lines[:most] for lines in left]
     while len(left := sorted(filter(None, left), key=len, reverse=True)) > 1:
-        circle = [lines.pop() for lines in left[:OPTION_COUNT]]
-        names = [verse.bahr.name for verse in circle]
+        sharing_options = [lines.pop() for lines in left[:OPTION_COUNT]]
+        names = [verse.bahr.name for verse in sharing_options]
         yield [
             {
                 **_head(verse, "name", "name the bahr", "name"),
@@ -186,7 +186,7 @@ def _naming_groups(verses: Sequence[Verse], random: Random) -> Iterator[list[dic
                 "label_source": verse.label_source,
                 **_options(f"{verse.text}\nBahr:", verse.bahr.name, names, random),
             }
-            for verse in circle
+            for verse in sharing_options
         ]
 
 

@@ -38,8 +38,8 @@ _ALIKE_BEFORE = {
     "m": (VOWELS,),
     "n": ("kKgGdDnpPbBmyrvsh",),
 }
-# Words that lean on the one before them, and so never open a pada.
-_LEANING = frozenset(("eva", "iva", "api", "iti", "cEva", "cApi", "Kalu", "kila", "cana", "cEvam", "cEvaM"))
+# Enclitics never open a pada.
+_ENCLITICS = frozenset(("eva", "iva", "api", "iti", "cEva", "cApi", "Kalu", "kila", "cana", "cEvam", "cEvaM"))
 _INDEFINITE = frozenset(("cit", "cid", "cin", "cic", "cij", "cil", "cana"))
 
 
@@ -110,7 +110,11 @@ def _may_move(words: Sequence[str], at: int) -> bool:
     word, before = words[at], words[at - 1] if at else ""
     is_bound = before.endswith("-") or (at + 1 < len(words) and words[at + 1] in _INDEFINITE)
     return (
-        word[0].isalpha() and word[-1].isalpha() and word[0] != "C" and word not in _LEANING and not is_bound
+        word[0].isalpha()
+        and word[-1].isalpha()
+        and word[0] != "C"
+        and word not in _ENCLITICS
+        and not is_bound
     )
 
 

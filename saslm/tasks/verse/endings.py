@@ -9,7 +9,7 @@ from itertools import combinations
 from random import Random
 
 from saslm.tasks.sampling import OPTION_COUNT, grouped
-from saslm.tasks.shortcuts import UNBALANCED, Chosen, Shortcuts, Way, choose, way
+from saslm.tasks.shortcuts import UNBALANCED, Chosen, Shortcuts, Variant, choose, variant
 from saslm.tasks.task import BuildRequest
 from saslm.tasks.verse.source import SoundVerse
 
@@ -49,7 +49,7 @@ def with_rivals(
         return Chosen([[ending] for ending in endings[: request.limit]], [], 0)
     shortcuts = Shortcuts([ending.slp1 for ending in endings])
 
-    def candidates() -> Iterator[list[Way[list[Ending]]]]:
+    def candidates() -> Iterator[list[Variant[list[Ending]]]]:
         for done, ending in enumerate(endings):
             request.progress(done, len(endings))
             own_work = by_work.get((_kind(ending), ending.verse.work), [])
@@ -57,7 +57,7 @@ def with_rivals(
             if len(peers) == 1:
                 skipped["no other verse is in its metre"] += 1
             elif rivals := _matched(ending, peers):
-                yield _ways(ending, rivals, shortcuts, random)
+                yield _variants(ending, rivals, shortcuts, random)
             else:
                 skipped["no other ending shares as many letters with its opening"] += 1
 
@@ -84,14 +84,14 @@ def _matched(ending: Ending, peers: Sequence[Ending]) -> list[Ending]:
     return others[max(0, place - wanted) : place + wanted]
 
 
-def _ways(
+def _variants(
     ending: Ending, rivals: Sequence[Ending], shortcuts: Shortcuts, random: Random
-) -> list[Way[list[Ending]]]:
+) -> list[Variant[list[Ending]]]:
     opening, delimiter = ending.verse.slp1(end=ending.cut), ending.verse.gaps[ending.cut - 1][-1]
-    own, *others = (shortcuts.appeal(opening, each.slp1, delimiter) for each in (ending, *rivals))
+    own, *others = (shortcuts.option_scores(opening, each.slp1, delimiter) for each in (ending, *rivals))
     sets = combinations(random.sample(range(len(rivals)), len(rivals)), min(len(rivals), OPTION_COUNT - 1))
     return [
-        way([ending, *(rivals[at] for at in chosen)], [own, *(others[at] for at in chosen)])
+        variant([ending, *(rivals[at] for at in chosen)], [own, *(others[at] for at in chosen)])
         for chosen in sets
     ]
 

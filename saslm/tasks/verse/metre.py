@@ -14,7 +14,16 @@ from saslm.tasks.answers.reply import read_boolean, shorten, unreadable
 from saslm.tasks.balance import ALWAYS_KEPT
 from saslm.tasks.cheats import earning
 from saslm.tasks.sampling import grouped
-from saslm.tasks.shortcuts import UNBALANCED, Appeal, Shortcuts, Way, choose, option_fields, together, way
+from saslm.tasks.shortcuts import (
+    UNBALANCED,
+    OptionScores,
+    Shortcuts,
+    Variant,
+    choose,
+    option_fields,
+    together,
+    variant,
+)
 from saslm.tasks.task import Builder, BuildRequest, Built, Grade, Task, Wording, set_apart
 from saslm.tasks.verse import scansion
 from saslm.tasks.verse.breaking import Swap, swaps_of
@@ -99,7 +108,7 @@ def _usable(
     random: Random,
     skipped: Counter[str],
     request: BuildRequest,
-) -> Iterator[list[Way[Twins]]]:
+) -> Iterator[list[Variant[Twins]]]:
     """The real half comes from these too, so that being easy to break does not mark the broken half."""
     for done, verse in enumerate(verses):
         request.progress(done, len(verses))
@@ -108,9 +117,11 @@ def _usable(
         elif any(licence.kind != "light-end" for pada in verse.scan.padas for licence in pada.licences):
             skipped["it scans only by a licence that some refuse"] += 1
         elif all(swaps := swaps_of(verse, random)):
-            sound, broken = ([(swap, _appeal(verse, swap, shortcuts)) for swap in kind] for kind in swaps)
+            sound, broken = (
+                [(swap, _option_scores(verse, swap, shortcuts)) for swap in kind] for kind in swaps
+            )
             yield [
-                way(Twins(verse, one, other), [own, others])
+                variant(Twins(verse, one, other), [own, others])
                 for (one, own), (other, others) in product(sound, broken)
             ]
         elif swaps[1]:
@@ -119,11 +130,11 @@ def _usable(
             skipped["no natural swap of two words breaks it"] += 1
 
 
-def _appeal(verse: SoundVerse, swap: Swap, shortcuts: Shortcuts) -> Appeal:
+def _option_scores(verse: SoundVerse, swap: Swap, shortcuts: Shortcuts) -> OptionScores:
     """A word that goes far, or leaves the edge of a line, is out of place in any metre."""
     moved = swap[:2]
     return [
-        *shortcuts.appeal("", verse.slp1(swap.words)),
+        *shortcuts.option_scores("", verse.slp1(swap.words)),
         ("the words that moved less", swap.first - swap.second),
         ("the words that moved less", -sum(len(verse.words[at]) for at in moved)),
         ("the lines' own edges", -sum(verse.gaps[at] != " " for at in moved)),
@@ -131,15 +142,17 @@ def _appeal(verse: SoundVerse, swap: Swap, shortcuts: Shortcuts) -> Appeal:
     ]
 
 
-def _partners(usable: Iterator[list[Way[Twins]]], skipped: Counter[str]) -> Iterator[list[Way[list[Twins]]]]:
+def _partners(
+    usable: Iterator[list[Variant[Twins]]], skipped: Counter[str]
+) -> Iterator[list[Variant[list[Twins]]]]:
     """Verses two by two, alike in metre and script. One of each two will be shown broken."""
-    single: dict[tuple[str, str], list[Way[Twins]]] = {}
-    for ways in usable:
-        kind = ways[0].item.verse.metre, ways[0].item.verse.scan.scheme
+    single: dict[tuple[str, str], list[Variant[Twins]]] = {}
+    for variants in usable:
+        kind = variants[0].item.verse.metre, variants[0].item.verse.scan.scheme
         if partner := single.pop(kind, None):
-            yield [together(pair) for pair in product(partner, ways)]
+            yield [together(pair) for pair in product(partner, variants)]
         else:
-            single[kind] = ways
+            single[kind] = variants
     skipped["it has no partner in its metre, to keep yes and no equal"] += len(single)
 
 

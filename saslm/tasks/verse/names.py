@@ -8,7 +8,7 @@ from typing import Any
 from saslm.metre.catalogue import find_metre
 from saslm.stats.figure import Cheat
 from saslm.tasks.sampling import OPTION_COUNT
-from saslm.tasks.shortcuts import Shortcuts, Way, choose, option_fields, way
+from saslm.tasks.shortcuts import Shortcuts, Variant, choose, option_fields, variant
 from saslm.tasks.verse.scansion import MIXTURES
 from saslm.tasks.verse.source import SoundVerse
 from saslm.text.schemes import from_slp1
@@ -43,18 +43,20 @@ def name_options(verses: Sequence[SoundVerse], random: Random) -> tuple[list[dic
     known, shortcuts = sanskrit_names(), Shortcuts([verse.slp1() for verse in verses])
     names = {metre: known.get(metre, metre) for metre in sorted({verse.metre for verse in verses})}
 
-    def ways(verse: SoundVerse) -> list[Way[Sequence[str]]]:
+    def variants(verse: SoundVerse) -> list[Variant[Sequence[str]]]:
         others = [metre for metre in names if metre != verse.metre]
         others = [metre for metre in others if metre not in WIDER_NAMES.get(verse.metre, ())] or others
         rivals = random.sample(others, min(len(others), MOST_RIVALS))
         context = f"{verse.slp1()}\n{CUE}"
-        appeals = {metre: shortcuts.appeal(context, names[metre]) for metre in (verse.metre, *rivals)}
+        all_scores = {
+            metre: shortcuts.option_scores(context, names[metre]) for metre in (verse.metre, *rivals)
+        }
         return [
-            way(wrong, [appeals[metre] for metre in (verse.metre, *wrong)])
+            variant(wrong, [all_scores[metre] for metre in (verse.metre, *wrong)])
             for wrong in combinations(rivals, min(len(rivals), OPTION_COUNT - 1))
         ]
 
-    chosen = choose(map(ways, verses), None, always_kept=len(verses))
+    chosen = choose(map(variants, verses), None, always_kept=len(verses))
     fields = []
     for verse, wrong in zip(verses, chosen.items, strict=True):
         cue, right, *rivals = (

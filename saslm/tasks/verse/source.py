@@ -14,7 +14,7 @@ import click
 
 from saslm.errors import InputError
 from saslm.files.corpus import corpus_files
-from saslm.files.decode import read_text
+from saslm.files.edition import read_contents
 from saslm.files.fields import is_blank
 from saslm.files.split import Split, split_documents
 from saslm.files.treebank import is_treebank
@@ -140,8 +140,9 @@ def _all_verses(
     seen: Counter[str] = Counter()
     for path, file in files:
         source = "-" if str(path) == "-" else path
-        text = read_text(source)
-        if is_treebank(text):
+        text = read_contents(source)
+        # A DCS chapter may have a heading and no words.
+        if isinstance(text, str) and (is_treebank(text) or path.suffix == ".conllu"):
             book = Book(list(_treebank_verses(text, path, file)), "sentences", str(path))
         else:
             book = parse_verses(

@@ -1,14 +1,17 @@
 """The word check as `grade` applies it: two more measures of each written verse, beside real verse."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
 from saslm.items.item import Item
-from saslm.stats.figure import Cheat
-from saslm.stats.intervals import StoredEstimate
+from saslm.stats.figure import Cheat, Measure
+from saslm.stats.intervals import Z_95, Estimate, StoredEstimate
+from saslm.stats.paired import t_test_p
 from saslm.stats.samples import ratios
+from saslm.stats.verdict import Lead, Verdict, decide
 from saslm.stats.wording import percent, percent_range
 from saslm.tasks.answers.known import without_echo
 from saslm.tasks.answers.scripts import item_key, spelling_key
@@ -66,8 +69,10 @@ def check_words(items: Sequence[Item], source: WordSource) -> WordCheck:
         shares[COPIED] = copied_letters([*texts, *real], source.training)
         if source.is_held_out:
             shares[COPIED][: len(texts)] = map(max, shares[COPIED], copied_letters(texts, real))
-    measures = [{name: own[at] for name, own in shares.items() if own[at][1]} for at in range(len(texts))]
-    real_verse = {name: _estimate(own[len(texts) :]) for name, own in shares.items()}
+    measures = [
+        {name: column[at] for name, column in shares.items() if column[at][1]} for at in range(len(texts))
+    ]
+    real_verse = {name: _estimate(column[len(texts) :]) for name, column in shares.items()}
     random = Random(0)
     floor = _estimate([known_letters(_shuffled(verse, random), source.lexicon) for verse in real])
     shuffled = Cheat("real verse with its syllables shuffled", floor["value"])
@@ -137,18 +142,21 @@ def not_checked(was_given_text: bool) -> WordsSummary:
 
 
 def summarise_words(check: WordCheck, tasks: Mapping[str, TaskSummary]) -> WordsSummary:
-    """A task differs from real verse where the two intervals do not meet."""
+    """The tasks in which the model is below real verse, by one rule for all of these comparisons."""
     real = check.real_verse
-    measures = {name: own["measures"] for name, own in tasks.items()}
-    fewer = [
-        name
-        for name, own in measures.items()
-        if KNOWN_WORDS in own and _is_below(own[KNOWN_WORDS], real[KNOWN_WORDS])
-    ]
-    more = [name for name, own in measures.items() if COPIED in own and _is_below(real[COPIED], own[COPIED])]
+    leads = {
+        (measure.name, name): _lead(measure, task["measures"][measure.name], real[measure.name])
+        for measure in (word_measures.KNOWN_WORDS, word_measures.COPIED)
+        for name, task in tasks.items()
+        if measure.name in task["measures"]
+    }
+    decisions = zip(leads, decide([[lead] for lead in leads.values()]), strict=True)
+    below = [key for key, decision in decisions if decision.verdict is Verdict.BELOW]
+    fewer, more = ([task for measure, task in below if measure == name] for name in (KNOWN_WORDS, COPIED))
     what = "Real verse held out of the training text" if check.is_held_out else "The bundled famous verse"
     figures = " and ".join(
-        f"{percent(own['value'])} of its {LABELS[name]} ({percent_range(own)})" for name, own in real.items()
+        f"{percent(each['value'])} of its {LABELS[name]} ({percent_range(each)})"
+        for name, each in real.items()
     )
     sentences = [f"{what} (n = {real[KNOWN_WORDS]['n']:,}) has {figures}."]
     if fewer:
@@ -163,5 +171,9 @@ def summarise_words(check: WordCheck, tasks: Mapping[str, TaskSummary]) -> Words
     )
 
 
-def _is_below(first: StoredEstimate, second: StoredEstimate) -> bool:
-    return first["high"] is not None and second["low"] is not None and first["high"] < second["low"]
+def _lead(measure: Measure, written: StoredEstimate, real: StoredEstimate) -> Lead:
+    """The model's lead over real verse. The two are independent, so their intervals add as variances do."""
+    lower, higher = sorted(map(Estimate.from_dict, (written, real)), key=lambda estimate: estimate.value)
+    reach = math.hypot(lower.high - lower.value, higher.value - higher.low)
+    p = t_test_p(Z_95 * (higher.value - lower.value) / reach, math.inf) if reach else 1.0
+    return measure.lead(written["value"] - real["value"], p, min(written["n"], real["n"]))
