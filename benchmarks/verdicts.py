@@ -4,7 +4,6 @@ Seeded simulation, through the code that `score`, `grade`, the scorecard and `sw
 Target: at most 5% of runs make any false claim, within the simulation's error.
 """
 
-import math
 import sys
 from dataclasses import replace
 from random import Random
@@ -16,9 +15,10 @@ from saslm.comparison.item_scores import Run, Scored, TaskScores
 from saslm.comparison.sweep import sweep_of
 from saslm.scoring.measures import ACCURACY
 from saslm.stats.figure import Cheat, decided, figure_of
+from saslm.stats.intervals import wilson
 from saslm.stats.verdict import Verdict
 
-RUNS = int(sys.argv[1]) if sys.argv[1:] else 500
+RUNS = int(sys.argv[1]) if sys.argv[1:] else 1000
 WRITTEN_TASKS = ("cloze", "style", "agreement", "sanskrit-grammar", "urdu-grammar", "exact-match")
 CLAIMS = (Verdict.BEATS, Verdict.BELOW)
 
@@ -140,10 +140,10 @@ FALSE_CLAIMS = {
 POWER = {
     "score: 10 points above chance, 400 items": lambda d: wins(decided(scored(d, 400, 0.6, {}))),
     "score: 10 points above the n-gram, 400 items": lambda d: wins(decided(scored(d, 400, 0.7, NGRAM))),
-    "score: 20 points above on one of 20 families of 160": lambda d: any(
+    "score: 20 points above in 20 families of 160, for the first": lambda d: any(
         figure.is_win for figure in decided(scored(d, 3200, 0.7, LEVEL, families=20))[1:2]
     ),
-    "grade: 35 points above on one of 6 tasks of 40": lambda d: wins(decided(written(d, 40, 0.85))),
+    "grade: 35 points above in 6 tasks of 40, for the first": lambda d: wins(decided(written(d, 40, 0.85))),
     "grade: 20 points above, one task of 200": lambda d: wins(decided(written(d, 200, 0.7, ["cloze"]))),
     **{
         f"sweep: the last of {k} is 20 points ahead": lambda d, k=k: all_behind(
@@ -162,9 +162,8 @@ def table(title, settings, runs):
     for name, happens in settings.items():
         draw = Random(name)
         share = sum(happens(draw) for _ in range(runs)) / runs
-        print(
-            f"| {name} | {100 * share:.1f} ± {196 * math.sqrt(share * (1 - share) / runs):.1f} |", flush=True
-        )
+        low, high = wilson(share, runs)
+        print(f"| {name} | {100 * share:.1f} ({100 * low:.1f}-{100 * high:.1f}) |", flush=True)
 
 
 table("Any false claim", FALSE_CLAIMS, RUNS)
