@@ -48,7 +48,7 @@ def test_a_result_comes_back_as_it_was_saved(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"), [({"format": 2}, "Upgrade saslm"), ({"items": None}, "not a result file")]
+    ("change", "message"), [({"format": 99}, "Upgrade saslm"), ({"items": None}, "not a result file")]
 )
 def test_a_newer_or_foreign_file_is_refused(tmp_path, change, message):
     (tmp_path / "result.json").write_text(json.dumps(json.loads(RESULT.to_json()) | change))
