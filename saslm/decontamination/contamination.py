@@ -30,7 +30,7 @@ LIMITS = (
     "An item shorter than about half a sloka, or eight English words, is too short to judge, and is neither "
     "contaminated nor clean. An instruction that many items share is not looked for.",
 )
-_PARTLY_READ = "part of it is not UTF-8, or is a PDF's scanned pages or font with no Unicode"
+_PARTLY_READ = "enough to hide an item is not UTF-8, or is a PDF's scanned pages or font with no Unicode"
 
 
 def contamination(

@@ -20,6 +20,7 @@ from saslm.files.folders import Found
 from saslm.files.stream import BLOCK_BYTES, Block, read_blocks
 from saslm.progress import Progress
 from saslm.text.overlap import Match, Passage, PassageIndex, better
+from saslm.text.unread import could_hide, spans
 
 # With less work than this, starting other processes takes longer than it saves.
 FEWEST_BATCHES_TO_SHARE = 4
@@ -42,7 +43,13 @@ class Findings:
     checksum: int = 0
     has_letters: bool = False
     not_text: list[NotTextError] = field(default_factory=list)
-    unsound: dict[str, None] = field(default_factory=dict)  # files with letters that could not be read
+    unsound: dict[str, None] = field(default_factory=dict)  # files whose unread letters could hide a passage
+
+
+class _Query(NamedTuple):
+    index: PassageIndex
+    spans: list[int]
+    threshold: float
 
 
 class _Searched(NamedTuple):
@@ -59,12 +66,13 @@ def search_corpus(
     progress: Progress,
 ) -> Findings:
     """The findings are the same for any number of workers."""
-    index, found = PassageIndex(passages, threshold), Findings()
+    query = _Query(PassageIndex(passages, threshold), spans(p.letters for p in passages), threshold)
+    found = Findings()
     longest = max((len(key) for passage in passages for key in passage.skeletons), default=0)
     repeat_bytes = min(BLOCK_BYTES // 4, 1024 + longest * _MOST_BYTES_A_LETTER)
     total, done = sum(file.path.stat().st_size for file in files if file.path.is_file()), 0
     for batch, searched in _in_order(
-        index, _batches(_blocks(files, repeat_bytes, found)), workers or _cores()
+        query, _batches(_blocks(files, repeat_bytes, found)), workers or _cores()
     ):
         for number, match in searched.matches.items():
             block = batch[match.text]
@@ -108,29 +116,33 @@ def _batches(blocks: Iterable[Block]) -> Iterator[list[Block]]:
         yield batch
 
 
-def _search(index: PassageIndex, batch: Sequence[Block]) -> _Searched:
+def _search(query: _Query, batch: Sequence[Block]) -> _Searched:
     read = [block.texts() for block in batch]
     texts = [text for readings, _ in read for text in readings]
     owners = [number for number, (readings, _) in enumerate(read) for _ in readings]
     matches = {
-        number: replace(match, text=owners[match.text]) for number, match in index.search(texts).items()
+        number: replace(match, text=owners[match.text]) for number, match in query.index.search(texts).items()
     }
     has_letters = any(map(str.isalpha, chain.from_iterable(texts)))
-    return _Searched(matches, [sound for _, sound in read], has_letters)
+    sound = [
+        all_read or not any(could_hide(text, query.spans, query.threshold) for text in readings)
+        for readings, all_read in read
+    ]
+    return _Searched(matches, sound, has_letters)
 
 
 def _in_order(
-    index: PassageIndex, batches: Iterator[list[Block]], workers: int
+    query: _Query, batches: Iterator[list[Block]], workers: int
 ) -> Iterator[tuple[list[Block], _Searched]]:
     yield from (
-        (batch, _search(index, batch))
+        (batch, _search(query, batch))
         for batch in islice(batches, FEWEST_BATCHES_TO_SHARE if workers > 1 else None)
     )
     if (following := next(batches, None)) is None:
         return
     # A forked worker shares the index instead of copying it.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (index,))
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (query,))
     waiting: deque[tuple[list[Block], Future[_Searched]]] = deque()
     try:
         for batch in chain([following], batches):
@@ -150,8 +162,8 @@ def _in_order(
 _worker: dict[str, Any] = {}
 
 
-def _start_worker(index: PassageIndex) -> None:
-    _worker["index"] = index
+def _start_worker(query: _Query) -> None:
+    _worker["query"] = query
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report.
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
@@ -163,7 +175,7 @@ def _end_with_parent() -> None:
 
 
 def _search_in_worker(batch: Sequence[Block]) -> _Searched:
-    return _search(_worker["index"], batch)
+    return _search(_worker["query"], batch)
 
 
 def _cores() -> int:

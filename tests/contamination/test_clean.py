@@ -98,7 +98,7 @@ def test_a_search_that_left_text_unread_calls_nothing_clean(run, folder, name):
     run("contamination", "--items", items, folder, "--out", out)
     assert len(out.read_text("utf-8").splitlines()) == 1
     if name.endswith(".txt"):
-        (folder / name).write_bytes(filler(9).encode() + "dharmakṣétre".encode("cp1252", "replace"))
+        (folder / name).write_bytes(filler(9).encode() + b"\xe8\xd8\xcf\xe8\xcc" * 4)
     else:
         with zipfile.ZipFile(folder / name, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("gita.txt", OTHER)
@@ -110,6 +110,24 @@ def test_a_search_that_left_text_unread_calls_nothing_clean(run, folder, name):
     assert [(e["status"], e["clean"]) for e in result.items] == [("verbatim", False), ("not searched", False)]
     assert (result.summary["clean"], result.summary["share"]) == (0, None)
     assert "at least 1 of 2 items" in part(result).finding
+
+
+@pytest.mark.parametrize(
+    ("unread", "item", "threshold", "is_clean"),
+    [
+        (b"caf\xe9", OTHER, 0.7, True),
+        (b"caf\xe9", OTHER, 1, False),
+        (b"\xe9" * 20, OTHER, 0.7, False),
+        (b"\xe9" * 20, PROSE * 3, 0.7, True),
+        (b"\xe9" * 100, PROSE * 30, 0.7, False),
+        (b"\xe9trent " * 8, OTHER, 0.7, False),
+    ],
+    ids=["stray", "stray, all needed", "a stretch", "a long item", "a long stretch", "scattered"],
+)
+def test_unread_letters_count_where_they_could_hide_an_item(tmp_path, unread, item, threshold, is_clean):
+    (tmp_path / "train.txt").write_bytes(filler(400).encode() + unread + filler(9, 1).encode())
+    result = contamination([{"text": item}], tmp_path / "train.txt", threshold=threshold)
+    assert result.items[0]["status"] == ("not found" if is_clean else "not searched")
 
 
 def test_an_item_too_short_to_search_for_is_not_clean(run, folder):

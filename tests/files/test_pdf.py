@@ -3,6 +3,7 @@ from unicodedata import normalize
 
 import pytest
 
+from saslm import contamination
 from saslm.errors import InputError
 from saslm.files.corpus import read_documents
 from saslm.files.pdf import page_texts, read_chapters
@@ -241,7 +242,9 @@ def test_scanned_pages_among_typed_ones_are_marked_as_unread(tmp_path):
     page.insert_obj(picture)
     page.gen_content()
     book.save(tmp_path / "mixed.pdf")
-    assert page_texts(tmp_path / "mixed.pdf")[1] == "\ufffd"
+    assert set(page_texts(tmp_path / "mixed.pdf")[1]) == {"\ufffd"}
+    result = contamination([{"text": text_of(range(1, 9))}], tmp_path / "mixed.pdf", threshold=0.95)
+    assert not result.summary["complete"]
 
 
 def test_sound_devanagari_is_not_refused(read):

@@ -8,7 +8,7 @@ PDF_MARK = b"%PDF-"
 
 
 def page_texts(path: Path) -> list[str]:
-    """Every line but the running heads. A character that cannot be trusted, or a scanned page, is U+FFFD."""
+    """Every line but the running heads. An untrusted character is U+FFFD, and a scanned page is many."""
     from saslm.files.pdf import book
 
     return book.page_texts(path)

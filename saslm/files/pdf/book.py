@@ -20,6 +20,7 @@ from saslm.files.pdf.trust import UNREADABLE, Pages, has_words_in_reverse, trust
 # A cover and some plates hold no text. A larger share of pictures is scanned pages.
 _MOST_PICTURE_PAGES = 0.1
 _MOST_CAPTION_CHARS = 40
+_SCANNED_PAGE = UNREADABLE * 2000
 
 
 def page_texts(path: Path) -> list[str]:
@@ -31,7 +32,7 @@ def page_texts(path: Path) -> list[str]:
             if len(text) <= _MOST_CAPTION_CHARS and any(book[number].get_objects([FPDF_PAGEOBJ_IMAGE]))
         }
     if any(texts) and len(scans) > _MOST_PICTURE_PAGES * len(texts):
-        return [text + UNREADABLE * (number in scans) for number, text in enumerate(texts)]
+        return [text + _SCANNED_PAGE * (number in scans) for number, text in enumerate(texts)]
     return texts
 
 
