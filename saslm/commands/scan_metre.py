@@ -10,7 +10,8 @@ from saslm.commands import scan_urdu
 from saslm.commands.options import TEXT, field_option, json_option, limit_option, scheme_option
 from saslm.commands.terminal import finish, progress
 from saslm.errors import InputError
-from saslm.files.decode import read_text, refuse_file_name
+from saslm.files.decode import refuse_file_name
+from saslm.files.edition import Edition, read_contents
 from saslm.files.result import Result
 from saslm.files.verses import SPLITS, Book, Verse, check_size, parse_verses
 from saslm.metre.book import is_one_verse, scan_book
@@ -121,7 +122,7 @@ def command(
         sys.exit(EXIT_NOT_VALID)
 
 
-def _content(text: str | None, path: str | None) -> str:
+def _content(text: str | None, path: str | None) -> Edition | str:
     """The verse that was typed, or all that the file or standard input holds."""
     if text is not None and text != "-":
         check_size(text)
@@ -129,11 +130,11 @@ def _content(text: str | None, path: str | None) -> str:
         return text
     if path is None and text is None and sys.stdin.isatty():
         raise click.UsageError("Give a verse in quotes, or --file, or pipe a text in.")
-    return read_text("-" if path is None else path)
+    return read_contents("-" if path is None else path)
 
 
 def _read(
-    content: str,
+    content: Edition | str,
     text: str | None,
     path: str | None,
     fields: dict[str, str],
@@ -143,12 +144,11 @@ def _read(
     language: str | None,
 ) -> tuple[Book, bool]:
     """The verses, and whether they are Urdu."""
-    if text not in (None, "-"):
-        return Book([Verse(1, content, 1)], "whole", ""), language == "urdu" or (
-            not language and has_urdu(content)
-        )
+    if text is not None and text != "-":
+        return Book([Verse(1, text, 1)], "whole", ""), language == "urdu" or (not language and has_urdu(text))
+    words = content if isinstance(content, str) else content.text
     source = "-" if path is None else path
-    if language == "urdu" or (not language and is_urdu(content[:_SAMPLE_CHARS])):
+    if language == "urdu" or (not language and is_urdu(words[:_SAMPLE_CHARS])):
         return scan_urdu.read_poems(content, source, fields, split), True
     # A few piped lines are most often one verse, even when they have no metre.
     one_verse = partial(is_one_verse, scheme=scheme, if_no_metre=path is None, vedic=vedic)

@@ -6,6 +6,7 @@ from functools import partial
 import click
 
 from saslm.commands.terminal import finish, progress
+from saslm.files.edition import Edition
 from saslm.files.result import Result
 from saslm.files.verses import Book, parse_verses
 from saslm.report.content import Part
@@ -24,7 +25,7 @@ def refuse_flags(sanskrit_only: Mapping[str, object]) -> None:
             raise click.UsageError(f"{flag} is for Sanskrit, and this text is read as Urdu. Leave it out.")
 
 
-def read_poems(text: str, path: str, fields: Mapping[str, str], split: str) -> Book:
+def read_poems(text: Edition | str, path: str, fields: Mapping[str, str], split: str) -> Book:
     from saslm.urdu.book import poems_of
 
     if split != "auto":
