@@ -87,6 +87,32 @@ def test_clean_scores_leave_out_what_the_corpus_holds(home):
     assert "clean items alone" in (home / "out" / "report.html").read_text(encoding="utf-8")
 
 
+def test_items_that_are_not_clean_are_not_taken_for_missing_answers(run, home):
+    long = {
+        "id": "long",
+        "task": "metre",
+        "input": "धर्मक्षेत्रे कुरुक्षेत्रे समवेता युयुत्सवः मामकाः पाण्डवाश्चैव किमकुर्वत सञ्जय",
+    }
+    (home / "items.jsonl").write_text("".join(json.dumps(row) + "\n" for row in (ROWS[3], long)))
+    run(
+        "evaluate",
+        "--checkpoint",
+        "model",
+        "--items",
+        "items.jsonl",
+        "--task",
+        "metre",
+        "--task",
+        "sandhi-join",
+        *CORPUS,
+        "--out",
+        "again",
+    )
+    clean = read_result("again/grade-clean.json")
+    assert [entry["id"] for entry in clean.items] == ["long"]
+    assert clean.summary["tasks"]["metre"]["withheld"] is None
+
+
 def test_a_killed_run_resumes_to_the_same_bytes(run, home, monkeypatch):
     def killed(*arguments, **options):
         raise KeyboardInterrupt

@@ -136,7 +136,9 @@ def _on_clean_items(run: Run, name: str, ids: set[str], progress: Progress) -> R
     whole = run.results[name]
     if whole.command == "grade":
         rows = run.answered[name.removesuffix("grade")].items
-        clean = grade_answers(run.inputs, [row for row in rows if str(row["id"]) in ids], progress)
+        rows = [row for row in rows if str(row["id"]) in ids]
+        # With the whole run's count, the rows that were left out would pass for missing answers.
+        clean = grade_answers(run.inputs, [row | {"asked": len(rows)} for row in rows], progress)
     else:
         entries = {str(entry["id"]): entry for entry in whole.items if str(entry["id"]) in ids}
         items = [item for item in run.inputs.choices if str(item.id) in entries]
