@@ -231,7 +231,7 @@ def _differences(by_model: Mapping[str, Sequence[Entry]]) -> list[ModelDifferenc
         if shared := [question for question in rated[first] if question in rated[second]]:
             before, after = ([rated[model][question] for question in shared] for model in (first, second))
             gap = paired_proportions(_shares(before, ACCEPTED), _shares(after, ACCEPTED), _documents(before))
-            differences.append({"first": first, "second": second, **gap.as_dict()})
+            differences.append(cast(ModelDifference, {"first": first, "second": second, **gap.as_dict()}))
     return with_verdicts(differences)
 
 

@@ -8,16 +8,15 @@ from pathlib import Path
 import pytest
 
 import saslm
+from saslm.cli import main
 from saslm.comparison.figures import figures_of
 from saslm.report.views.plain import UNFAMILIAR
 from saslm.scoring.stored import read_entries
-from tests.release.public import MANUAL, PINS, shown
+from tests.release.public import MANUAL, PINS, flags, functions
 from tests.release.stored_files import MODEL, make_files
 
 STORED = Path(__file__).with_name("stored")
 RELEASES = sorted(STORED.iterdir())
-# The manual uses these words, but never of these fields.
-UNDOCUMENTED = {("bpc.json", f".summary.standings[].{name}") for name in ("estimate", "difference")}
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -59,19 +58,26 @@ def fields_of_file(path):
     )
 
 
-def test_the_flags_and_functions_are_those_pinned():
-    """A missing one breaks somebody's program. For a new one, run `python -m tests.release.public`."""
-    assert shown() == json.loads(PINS.read_text())
+def test_the_pinned_flags_and_parameters_remain():
+    """A missing one breaks somebody's program. To pin new ones, run `python -m tests.release.public`."""
+    present, pins = flags(main) | functions(), json.loads(PINS.read_text())
+    assert present.keys() == pins.keys()
+    assert [(name, pin) for name in pins for pin in pins[name] if pin not in present[name]] == []
+
+
+def is_documented(field):
+    """Whether a line of the manual names its key, and the field that holds it unless that is the envelope."""
+    *outer, key = re.findall(r"[\w-]+", field)
+    lines = [line for page in MANUAL for line in page.splitlines() if f"`{key}`" in line]
+    return any(not outer[1:] or any(f"`{name}`" in line for name in outer[1:]) for line in lines)
 
 
 def test_no_documented_json_field_is_lost(stored, fresh):
-    documented = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", "\n".join(MANUAL)))))
+    assert is_documented(".summary.headlines[].p_holm")
     for path in [*results_in(stored), *stored.glob("*.card.json"), *stored.glob("*.jsonl")]:
         lost = fields_of_file(path) - fields_of_file(fresh / path.relative_to(stored))
         outermost = [field for field in lost if field.rpartition(".")[0].removesuffix("[]") not in lost]
-        assert {
-            (path.name, field) for field in outermost if field.rpartition(".")[2] in documented
-        } <= UNDOCUMENTED
+        assert list(filter(is_documented, outermost)) == [], path.name
 
 
 def holds(whole, part):
@@ -157,11 +163,6 @@ def test_ratings_open_whole(run, stored):
     ]
 
 
-def test_an_evaluation_can_be_verified(run, stored):
-    ran = run("evaluate", "--verify", "evaluation", *MODEL.split(), "--json", "-", status=1)
-    assert json.loads(ran.stdout)["summary"]["differing"] == ["review.html", "report.html"]  # Not kept.
-
-
 def test_a_saved_twin_gives_its_figure_again(stored):
     (twin,) = saslm.read_result("twins.json").items
     (now,) = saslm.bits_per_character("twins/codepoint", "twins/held-out.jsonl", stride=twin["stride"]).items
@@ -190,7 +191,7 @@ def test_a_newer_format_is_refused(run, stored, file, command):
     assert "Upgrade saslm" in run(*command.split(), status=2).stderr
 
 
-def test_ratings_pasted_into_a_reply_open_whole(run):
-    folder = RELEASES[-1]
+@pytest.mark.parametrize("folder", RELEASES[1:], ids=lambda folder: folder.name)
+def test_ratings_pasted_into_a_reply_open_whole(run, folder):
     ran = run("review", "collect", folder / "reply.txt", "--key", folder / "review.key.json", "--json", "-")
     assert json.loads(ran.stdout)["items"] == saslm.read_result(folder / "reply.json").items

@@ -91,6 +91,13 @@ def test_an_edited_file_fails_wherever_the_edit_is(run, release):
     assert "it was changed after the run" in run(*VERIFY.split(), status=1).stdout
 
 
+def test_a_missing_file_fails(run, release):
+    Path("evaluation/bpc.json").unlink()
+    assert json.loads(run(*VERIFY.split(), "--json", "-", status=1).stdout)["summary"]["differing"] == [
+        "bpc.json"
+    ]
+
+
 @pytest.mark.parametrize(("setting", "name"), [("items", "items"), ("texts", "text")])
 def test_changed_bundled_inputs_are_named_before_a_model_loads(run, release, setting, name):
     edit(MANIFEST, lambda it: it["settings"].update({setting: [], "languages": ["english"]}))

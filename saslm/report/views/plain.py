@@ -13,7 +13,10 @@ from saslm.text.display import one_line
 
 # Any view may warn with these, and `saslm report` repeats them in the terminal.
 UNFAMILIAR = "This result lacks fields that this release of saslm expects, so it is shown in brief."
-STALE = "The entries of this result disagree with its summary, so its figures were counted again from them."
+STALE = (
+    "The entries of this result disagree with its summary, or that pools several models, so its figures were "
+    "counted again from them."
+)
 
 MOST_FIGURES = 200
 MOST_FIELDS = 30
