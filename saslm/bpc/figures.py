@@ -6,8 +6,7 @@ from dataclasses import replace
 from saslm.bpc.records import Baseline, Entry, Measurement, Outcome, Standing
 from saslm.stats.figure import Cheat, Figure, Measure, best_first
 from saslm.stats.intervals import Estimate
-from saslm.stats.power import FEWEST_ITEMS
-from saslm.stats.verdict import Verdict
+from saslm.stats.verdict import FEWEST_PARTS, Verdict
 
 BPC = Measure("bpc", "bits per character", "bits", unit="bits", lower_is_better=True)
 
@@ -72,6 +71,6 @@ def _figure(entry: Entry, measured: Measurement) -> Figure:
 def _cheat(baseline: Baseline, model: str) -> Cheat:
     gap = next((gap for gap in baseline["differences"] if gap["second"] == model), None)
     # The figure's n counts characters, but the test is over parts of the text, which may be too few.
-    p = gap["p"] if gap and gap["n"] >= FEWEST_ITEMS else 1.0
+    p = gap["p"] if gap and gap["n"] >= FEWEST_PARTS else 1.0
     # Primed xz has read the twins' training text, so only plain xz is weak.
     return Cheat(baseline["name"], baseline["bpc"], p=p, weak=baseline["name"] == "xz")

@@ -139,7 +139,9 @@ def _leads(best: str | None, fair: Sequence[Entry], differences: Sequence[Pair])
     tested = {frozenset((pair["first"], pair["second"])): pair for pair in differences}
     pairs = {entry["name"]: tested.get(frozenset((best or "", entry["name"]))) for entry in fair}
     return {
-        rival: Lead(abs(pair["difference"]), pair["p"], pair["n"]) for rival, pair in pairs.items() if pair
+        rival: BPC.lead(-abs(pair["difference"]), pair["p"], pair["n"])
+        for rival, pair in pairs.items()
+        if pair
     }
 
 

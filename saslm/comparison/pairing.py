@@ -148,7 +148,8 @@ def _pair(name: str, tasks: Sequence[TaskScores]) -> Paired | None:
 
 
 def _repeats(graded: Measured, accuracy: Measured | None) -> bool:
-    return accuracy is not None and graded.runs == accuracy.runs
+    """Whether a graded measure only says what the accuracy does."""
+    return accuracy is not None and (graded.ids, graded.values) == (accuracy.ids, accuracy.values)
 
 
 def _measured(measure: Measure, shared: dict[str, list[Scored]]) -> Measured | None:

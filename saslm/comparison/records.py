@@ -131,7 +131,8 @@ def tests_of(entry: Entry) -> list[Test]:
 
 def lead_of(test: Test, p: float) -> Lead:
     """The second model's lead by this measure."""
-    return Lead(test["difference"] if test["higher_is_better"] else -test["difference"], p, test["n"])
+    size = test["difference"] if test["higher_is_better"] else -test["difference"]
+    return Lead(size, p, test["n"], test["unit"])
 
 
 def is_only_calibration(test: Test) -> bool:

@@ -53,7 +53,7 @@ class Measure:
 
     def lead(self, difference: float, p: float, n: int) -> Lead:
         """The lead of a model whose value is `difference` above its rival's."""
-        return Lead(-difference if self.lower_is_better else difference, p, n)
+        return Lead(-difference if self.lower_is_better else difference, p, n, self.unit)
 
 
 @dataclass(frozen=True)

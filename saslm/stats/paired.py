@@ -215,9 +215,9 @@ def _t_test(fit: Spread, n: int) -> Difference:
     else:
         p = t_test_p(fit.value / fit.error, fit.df)
     test = "clustered paired t" if fit.clustered else "paired t"
-    return Difference(
-        fit.value, fit.value - half_width, fit.value + half_width, p, fit.error, n, fit.clusters, test, fit.df
-    )
+    held = (0.0,) if p >= ALPHA else ()  # A few changes that are all alike must not seem to settle it.
+    low, high = min((fit.value - half_width, *held)), max((fit.value + half_width, *held))
+    return Difference(fit.value, low, high, p, fit.error, n, fit.clusters, test, fit.df)
 
 
 def _is_constant(fit: Spread) -> bool:

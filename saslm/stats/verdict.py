@@ -10,6 +10,8 @@ from enum import StrEnum
 from saslm.stats.paired import ALPHA, holm
 from saslm.stats.power import FEWEST_ITEMS
 
+FEWEST_PARTS = 3  # of a text, each of which is many predictions
+
 
 class Verdict(StrEnum):
     BEATS = "beats"
@@ -24,6 +26,11 @@ class Lead:
     size: float
     p: float
     n: int
+    unit: str = ""
+
+    @property
+    def has_too_few(self) -> bool:
+        return self.n < (FEWEST_PARTS if self.unit == "bits" else FEWEST_ITEMS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +56,7 @@ def decide(claims: Sequence[Sequence[Lead]], *, tests: int = 0, level: float = A
 
 
 def _uncorrected(leads: Sequence[Lead]) -> Decision:
-    if not leads or min(lead.n for lead in leads) < FEWEST_ITEMS:
+    if not leads or any(lead.has_too_few for lead in leads):
         return Decision(Verdict.CANNOT_TELL, 1.0)
     if all(lead.size > 0 for lead in leads):
         # Every lead must hold at once, so the weakest decides, and their number needs no correction.
