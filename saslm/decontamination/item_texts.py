@@ -10,7 +10,7 @@ from saslm.files.fields import Id, as_list, is_blank
 from saslm.files.rows import Row, RowSource, read_rows
 from saslm.items.fields import BLANK, column_names, question_of
 from saslm.items.item import Item
-from saslm.items.options import listed
+from saslm.items.options import bare_index, listed
 from saslm.items.reader import read_named_rows, row_id
 from saslm.tasks.answers.choice import right_option
 from saslm.tasks.registry import known_task
@@ -52,26 +52,35 @@ def read_item_texts(
         [question for question, context in asked if not context],
         [text for question, context in asked if context for text in (question, context)],
     )
+    from_zero = any(bare_index(named.fields, _options(named.fields)) == 0 for named in named_rows)
     items = []
     for row, named in zip(rows, named_rows, strict=True):
         with row.placing_errors():
-            items.append(_item(row, named.fields, row_id(named), scheme, instructions))
+            chosen = _right_options(named.fields, from_zero)
+            items.append(_item(row, named.fields, chosen, row_id(named), scheme, instructions))
     return items
 
 
 def _item(
-    row: Row, named: Mapping[str, Any], given_id: Id, scheme: str | None, instructions: Mapping[str, Framed]
+    row: Row,
+    named: Mapping[str, Any],
+    chosen: tuple[str, ...],
+    given_id: Id,
+    scheme: str | None,
+    instructions: Mapping[str, Framed],
 ) -> ItemTexts:
     task, document = (None if is_blank(named.get(key)) else str(named[key]) for key in ("task", "document"))
     task = task and task.strip().lower()
     asked = [_question(named), _context(named)]
     parts = [instructions.get(text, Framed("", text, "")) for text in asked]
-    texts = [pair for pair in _texts(named, task, *(part.middle for part in parts)) if pair[1].strip()]
+    texts = [
+        pair for pair in _texts(named, task, chosen, *(part.middle for part in parts)) if pair[1].strip()
+    ]
     framed = [
         (field, Framed(part.before, part.middle, whole[len(part.before + part.middle) :]))
         for part in parts
         if (part.before or part.after) and not is_long_enough(to_passage(part.middle))
-        for field, whole in _texts(named, task, *asked)
+        for field, whole in _texts(named, task, chosen, *asked)
         if whole.startswith(part.before + part.middle)
     ]
     if not texts and not named.keys() & {PREDICTION, "input", "context"}:
@@ -98,12 +107,13 @@ def _context(row: Mapping[str, Any]) -> str:
     return next((_text(row[name]) for name in _CONTEXTS if name in row), "")
 
 
-def _texts(row: Mapping[str, Any], task: str | None, question: str, context: str) -> list[tuple[str, str]]:
+def _texts(
+    row: Mapping[str, Any], task: str | None, chosen: tuple[str, ...], question: str, context: str
+) -> list[tuple[str, str]]:
     given = row.get("answer")
     answers = [_text(answer) for answer in (given if isinstance(given, list) else [given])]
     texts = [(PREDICTION, _text(row.get(PREDICTION)))]
-    if options := _options(row):
-        chosen = _right_options(row, options)
+    if chosen:
         texts += [("context+answer", _filled(context or question, option)) for option in chosen]
         texts += [("answer", option) for option in chosen]
     elif context:
@@ -130,8 +140,12 @@ def _filled(context: str, answer: str) -> str:
     return f"{before}{answer}{after[0]}" if after else f"{context} {answer}"
 
 
-def _right_options(row: Mapping[str, Any], options: tuple[str, ...]) -> tuple[str, ...]:
-    """The right option; all of them, where the row does not make it clear."""
+def _right_options(row: Mapping[str, Any], from_zero: bool) -> tuple[str, ...]:
+    """The right option, or each that may be meant. `from_zero` says that the file's numbers count from 0."""
+    if not (options := _options(row)):
+        return ()
+    if not from_zero and (number := bare_index(row, options)):
+        return options[number - 1 : number + 1] or options
     try:
         return (options[right_option(Item(0, "", answer=row.get("answer"), options=options, row=row))],)
     except InputError:

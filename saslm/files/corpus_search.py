@@ -47,7 +47,7 @@ class Findings:
 
 
 class _Query(NamedTuple):
-    index: PassageIndex
+    passages: PassageIndex
     spans: list[int]
     threshold: float
 
@@ -121,7 +121,8 @@ def _search(query: _Query, batch: Sequence[Block]) -> _Searched:
     texts = [text for readings, _ in read for text in readings]
     owners = [number for number, (readings, _) in enumerate(read) for _ in readings]
     matches = {
-        number: replace(match, text=owners[match.text]) for number, match in query.index.search(texts).items()
+        number: replace(match, text=owners[match.text])
+        for number, match in query.passages.search(texts).items()
     }
     has_letters = any(map(str.isalpha, chain.from_iterable(texts)))
     sound = [

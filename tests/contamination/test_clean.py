@@ -130,6 +130,12 @@ def test_unread_letters_count_where_they_could_hide_an_item(tmp_path, unread, it
     assert result.items[0]["status"] == ("not found" if is_clean else "not searched")
 
 
+def test_a_number_that_may_count_from_one_is_looked_for_both_ways(search):
+    row = {"context": OPENING, "options": [REST, OTHER], "answer": 1}
+    assert search([row], OPENING + REST).items[0]["status"] == "verbatim"
+    assert search([row, {**row, "answer": 0}], OPENING + REST).items[0]["clean"]
+
+
 def test_an_item_too_short_to_search_for_is_not_clean(run, folder):
     items, out = folder.parent / "items.jsonl", folder.parent / "clean.jsonl"
     rows = [
