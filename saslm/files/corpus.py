@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath, NotTextError, PictureError, read_text, unpacked_name
@@ -24,6 +25,7 @@ ROW_SUFFIXES = frozenset({".jsonl", ".ndjson", ".json", ".csv", ".tsv"})
 DOCUMENT_FIELDS = {"id": ("doc_id", "document"), "text": ("content", "body", "passage", "verse", "sentence")}
 MOST_NAMED = 5
 
+_MOST_LABEL_CHARS = 24
 _DOCUMENT_FORMATS = {"text": "text", "pdf": "PDF", "parquet": "Parquet"}
 _JSON_ROWS = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:')
 
@@ -104,16 +106,19 @@ def _some(values: Iterable[object]) -> str:
     return ", ".join(names[:MOST_NAMED]) + more
 
 
-def read_documents(paths: Iterable[AnyPath], *, field: str | None = None) -> Iterator[Document]:
+def read_documents(
+    paths: Iterable[AnyPath], *, field: str | None = None, every_field: bool = False
+) -> Iterator[Document]:
     """A text file or an edition is one document, as is a table's row or a PDF's chapter.
 
     Ids are unique, and blank documents are left out.
     `field` names the text's column, where that is not `text` or a usual spelling of it.
+    With `every_field` a row needs no such column, and each of its other phrases is a document too.
     """
     files = document_files(paths)
     seen: Counter[str] = Counter()
     for path, name in files:
-        for document in _documents(path, name, field):
+        for document in _documents(path, name, field, every_field):
             if document.text.strip():
                 seen[document.id] += 1
                 count = seen[document.id]
@@ -124,7 +129,7 @@ def read_documents(paths: Iterable[AnyPath], *, field: str | None = None) -> Ite
         raise InputError("the text is empty", "Give a file that holds some text.", path=where)
 
 
-def _documents(path: Path, name: str, field: str | None) -> Iterator[Document]:
+def _documents(path: Path, name: str, field: str | None, every_field: bool) -> Iterator[Document]:
     kind = "text"
     with suppress(NotTextError):  # Reading it gives the line as well as the cause.
         kind = file_format(path)
@@ -137,7 +142,7 @@ def _documents(path: Path, name: str, field: str | None) -> Iterator[Document]:
     overrides = {"text": field} if field else None
     columns = all_spellings(DOCUMENT_FIELDS, overrides)
     if kind == "parquet" or suffix_of(path) == ".parquet":
-        yield from _row_documents(read_rows(path), name, field)
+        yield from _row_documents(read_rows(path), name, field, every_field)
         return
     text = read_text(path) if suffix_of(path) in ROW_SUFFIXES else read_contents(path)
     if isinstance(text, Edition):
@@ -145,7 +150,7 @@ def _documents(path: Path, name: str, field: str | None) -> Iterator[Document]:
             warn_of_input(f"{path} holds no text besides its markup, headings and notes.")
         yield Document(name, text.text, str(path))
     elif text.strip() and (suffix_of(path) in ROW_SUFFIXES or _JSON_ROWS.match(text)):
-        yield from _row_documents(parse_rows(text, path, columns=columns), name, field)
+        yield from _row_documents(parse_rows(text, path, columns=columns), name, field, every_field)
     elif is_treebank(text):
         sentences = parse_treebank(text, path, name)
         lines = (each.text or " ".join(word.form for word in each.words) for each in sentences)
@@ -154,12 +159,18 @@ def _documents(path: Path, name: str, field: str | None) -> Iterator[Document]:
         yield Document(name, text, str(path))
 
 
-def _row_documents(rows: list[Row], name: str, field: str | None) -> Iterator[Document]:
+def _row_documents(rows: list[Row], name: str, field: str | None, every_field: bool) -> Iterator[Document]:
     rename, name_of_text = renamer(DOCUMENT_FIELDS, {"text": field} if field else None), field or "text"
     empty = []
     for row in rows:
         with row.placing_errors():
             fields = rename(row.fields)
+        if every_field:
+            others = [value for key, value in fields.items() if key not in ("id", "document", "text")]
+            for phrase in _phrases(others):
+                yield Document(f"{name}:{row.number}", phrase, row.path, row.line)
+            if "text" not in fields:
+                continue
         if "text" not in fields:
             raise row.error(
                 f"no {name_of_text!r} field (the row has {', '.join(row.fields)})",
@@ -179,3 +190,16 @@ def _row_documents(rows: list[Row], name: str, field: str | None) -> Iterator[Do
         yield Document(document_id, fields["text"], row.path, row.line, part_of)
     if empty:
         warn_of_input(f"{rows[0].path}: left out rows whose {name_of_text!r} is null (line {_some(empty)}).")
+
+
+def _phrases(values: Iterable[Any]) -> Iterator[str]:
+    """The strings, at any depth, that are neither short labels nor one word of ASCII, as addresses are."""
+    for value in values:
+        if isinstance(value, dict | list):
+            yield from _phrases(value.values() if isinstance(value, dict) else value)
+        elif (
+            isinstance(value, str)
+            and len(value) > _MOST_LABEL_CHARS
+            and (" " in value or not value.isascii())
+        ):
+            yield value

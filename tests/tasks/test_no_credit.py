@@ -196,6 +196,21 @@ def test_a_copied_verse_is_wrong_and_scans_for_nothing(tmp_path):
     assert [name for name, (earned, _) in entry["measures"].items() if earned] == ["copied"]
 
 
+@pytest.mark.parametrize(
+    "trained_on",
+    [
+        {"prompt": "Write a verse.", "completion": VERSE},
+        {"messages": [{"role": "user", "content": "A verse, please."}, {"role": "bot", "content": VERSE}]},
+        {"text": "The first chapter", "sloka": VERSE},
+    ],
+    ids=["pair", "chat", "beside the text"],
+)
+def test_a_copy_is_found_in_any_field_of_a_training_row(tmp_path, trained_on):
+    (tmp_path / "train.jsonl").write_text(json.dumps(trained_on) + "\n")
+    row = {"task": "composition", "free": True, "prediction": VERSE}
+    assert grade([row], train_corpus=tmp_path / "train.jsonl").items[0]["reason"] == "copied"
+
+
 def test_a_rows_own_reason_is_not_counted():
     result = grade([RIGHT[0] | {"reason": "missing", "prediction": ""}, RIGHT[1] | {"reason": "a + i"}])
     assert (result.summary["reasons"], result.items[1]["reason"]) == ({}, "a + i")
