@@ -9,6 +9,7 @@ from saslm.decontamination.contamination import clean_rows, find_items
 from saslm.decontamination.item_texts import read_item_texts
 from saslm.files.guard import ROWS, check_replaceable, rows_among
 from saslm.files.output import write_jsonl
+from saslm.files.receipts import keep_receipt, or_with_receipt
 from saslm.report.views.contamination import part
 from saslm.stats.wording import counted
 from saslm.text.copies import THRESHOLD
@@ -50,13 +51,15 @@ def command(
     if out == "-":
         raise click.UsageError("--out needs a file, since the findings go to standard output.")
     read = read_item_texts(items, scheme=scheme, fields=fields)
+    kind = rows_among("clean items that saslm wrote, unchanged", [item.row for item in read])
     if out:
-        check_replaceable(out, rows_among("a choice of these items", [item.row for item in read]))
+        check_replaceable(out, or_with_receipt(kind))
     with progress("Searching the corpus") as report:
         result = find_items(read, corpus, threshold=threshold, workers=workers, progress=report)
     clean = clean_rows(read, result)
     if out:
         write_jsonl(out, clean)
+        keep_receipt(out, kind)
     finish(result, json_path, part)
     if out:
         why = "" if result.summary["complete"] else ", since part of the corpus was not searched"

@@ -15,6 +15,7 @@ from saslm.data.resolve import saved_set, set_file
 from saslm.errors import InputError
 from saslm.files.guard import ROWS, check_replaceable
 from saslm.files.output import write_text
+from saslm.files.receipts import keep_receipt, or_with_receipt
 from saslm.report.views import data
 from saslm.stats.wording import counted
 
@@ -60,13 +61,15 @@ def get(name: str, out: str, use: Use, train_corpus: tuple[str, ...]) -> None:
     named = find_set(name)
     if Path(out).suffix.lower() in (".csv", ".tsv", ".parquet", ".gz"):
         raise InputError("the set is written as JSON Lines", "End the name in .jsonl.", path=out)
+    kind = saved_set(named, use, train_corpus, note)
     if out != "-":
-        check_replaceable(out, saved_set(named, use, train_corpus, note))
+        check_replaceable(out, or_with_receipt(kind))
     text = set_file(named, use, train_corpus, note).read_text(encoding="utf-8")
     if out == "-":
         write_out(text)
     else:
         write_text(out, text)
+        keep_receipt(out, kind)
     rows = counted(text.count("\n"), "item" if use == "items" else "row")
     note(f"Wrote {rows} to {'standard output' if out == '-' else out}.")
     note(f"Licence: {named.licence}. Credit: {named.credit}.")

@@ -149,6 +149,17 @@ def test_an_item_too_short_to_search_for_is_not_clean(run, folder):
     assert json.loads(out.read_text("utf-8")) == rows[0]
 
 
+def test_the_clean_items_are_written_again_after_the_items_change(run, folder):
+    items, out = folder.parent / "items.jsonl", folder.parent / "clean.jsonl"
+    search = ("contamination", "--items", items, folder, "--out", out)
+    run(*search)
+    items.write_text(json.dumps({"id": "c", "text": PROSE}))
+    run(*search)
+    assert json.loads(out.read_text("utf-8"))["id"] == "c"
+    out.write_text(out.read_text("utf-8").replace('"c"', '"mine"'), "utf-8")
+    run(*search, status=2)
+
+
 def test_the_clean_items_replace_no_other_rows(run, folder):
     out = folder.parent / "mine.jsonl"
     out.write_text('{"text": "my own work"}\n')
