@@ -150,7 +150,7 @@ def _cached(
     path = cache_folder("ngrams") / f"{fingerprint}.npz"
 
     def read() -> Iterable[str]:
-        return (document.text for document in read_documents(files, field=field))
+        return (document.text for document in read_documents(files, field=field, any_field=True))
 
     def text() -> str:
         return _even_sample(read())[0]

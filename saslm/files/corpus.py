@@ -107,18 +107,18 @@ def _some(values: Iterable[object]) -> str:
 
 
 def read_documents(
-    paths: Iterable[AnyPath], *, field: str | None = None, every_field: bool = False
+    paths: Iterable[AnyPath], *, field: str | None = None, any_field: bool = False
 ) -> Iterator[Document]:
     """A text file or an edition is one document, as is a table's row or a PDF's chapter.
 
     Ids are unique, and blank documents are left out.
     `field` names the text's column, where that is not `text` or a usual spelling of it.
-    With `every_field` a row needs no such column, and each of its other phrases is a document too.
+    With `any_field`, a row that has no such column, as a chat has not, gives the phrases in its others.
     """
     files = document_files(paths)
     seen: Counter[str] = Counter()
     for path, name in files:
-        for document in _documents(path, name, field, every_field):
+        for document in _documents(path, name, field, any_field):
             if document.text.strip():
                 seen[document.id] += 1
                 count = seen[document.id]
@@ -129,7 +129,7 @@ def read_documents(
         raise InputError("the text is empty", "Give a file that holds some text.", path=where)
 
 
-def _documents(path: Path, name: str, field: str | None, every_field: bool) -> Iterator[Document]:
+def _documents(path: Path, name: str, field: str | None, any_field: bool) -> Iterator[Document]:
     kind = "text"
     with suppress(NotTextError):  # Reading it gives the line as well as the cause.
         kind = file_format(path)
@@ -142,7 +142,7 @@ def _documents(path: Path, name: str, field: str | None, every_field: bool) -> I
     overrides = {"text": field} if field else None
     columns = all_spellings(DOCUMENT_FIELDS, overrides)
     if kind == "parquet" or suffix_of(path) == ".parquet":
-        yield from _row_documents(read_rows(path), name, field, every_field)
+        yield from _row_documents(read_rows(path), name, field, any_field)
         return
     text = read_text(path) if suffix_of(path) in ROW_SUFFIXES else read_contents(path)
     if isinstance(text, Edition):
@@ -150,7 +150,7 @@ def _documents(path: Path, name: str, field: str | None, every_field: bool) -> I
             warn_of_input(f"{path} holds no text besides its markup, headings and notes.")
         yield Document(name, text.text, str(path))
     elif text.strip() and (suffix_of(path) in ROW_SUFFIXES or _JSON_ROWS.match(text)):
-        yield from _row_documents(parse_rows(text, path, columns=columns), name, field, every_field)
+        yield from _row_documents(parse_rows(text, path, columns=columns), name, field, any_field)
     elif is_treebank(text):
         sentences = parse_treebank(text, path, name)
         lines = (each.text or " ".join(word.form for word in each.words) for each in sentences)
@@ -159,18 +159,14 @@ def _documents(path: Path, name: str, field: str | None, every_field: bool) -> I
         yield Document(name, text, str(path))
 
 
-def _row_documents(rows: list[Row], name: str, field: str | None, every_field: bool) -> Iterator[Document]:
+def _row_documents(rows: list[Row], name: str, field: str | None, any_field: bool) -> Iterator[Document]:
     rename, name_of_text = renamer(DOCUMENT_FIELDS, {"text": field} if field else None), field or "text"
     empty = []
     for row in rows:
         with row.placing_errors():
             fields = rename(row.fields)
-        if every_field:
-            others = [value for key, value in fields.items() if key not in ("id", "document", "text")]
-            for phrase in _phrases(others):
-                yield Document(f"{name}:{row.number}", phrase, row.path, row.line)
-            if "text" not in fields:
-                continue
+        if "text" not in fields and any_field and not field:
+            fields = {**fields, "text": "\n".join(_phrases(fields.values()))}
         if "text" not in fields:
             raise row.error(
                 f"no {name_of_text!r} field (the row has {', '.join(row.fields)})",

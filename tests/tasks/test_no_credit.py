@@ -201,11 +201,10 @@ def test_a_copied_verse_is_wrong_and_scans_for_nothing(tmp_path):
     [
         {"prompt": "Write a verse.", "completion": VERSE},
         {"messages": [{"role": "user", "content": "A verse, please."}, {"role": "bot", "content": VERSE}]},
-        {"text": "The first chapter", "sloka": VERSE},
     ],
-    ids=["pair", "chat", "beside the text"],
+    ids=["pair", "chat"],
 )
-def test_a_copy_is_found_in_any_field_of_a_training_row(tmp_path, trained_on):
+def test_a_copy_is_found_in_a_training_row_with_no_text_field(tmp_path, trained_on):
     (tmp_path / "train.jsonl").write_text(json.dumps(trained_on) + "\n")
     row = {"task": "composition", "free": True, "prediction": VERSE}
     assert grade([row], train_corpus=tmp_path / "train.jsonl").items[0]["reason"] == "copied"

@@ -70,7 +70,7 @@ def _sorted_documents(paths: Sequence[AnyPath]) -> tuple[list[str], list[str]]:
     """The Sanskrit documents and the others, in SLP1. One training text may also hold Urdu or English."""
     sanskrit: list[str] = []
     others: list[str] = []
-    for document in read_documents(paths, every_field=True) if paths else ():
+    for document in read_documents(paths, any_field=True) if paths else ():
         text, middle = document.text, max(0, len(document.text) - SAMPLE_CHARS) // 2
         # A preface may be in English.
         samples = (text[:SAMPLE_CHARS], text[middle : middle + SAMPLE_CHARS])
