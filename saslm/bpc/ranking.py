@@ -184,7 +184,11 @@ def _too_much_left_out(whole: WholeLines) -> list[str]:
 
 
 def _against_cheats(figures: Sequence[Figure]) -> list[str]:
-    claims = {Verdict.BEATS: "Beats", Verdict.BELOW: "Below", Verdict.CANNOT_TELL: "Cannot be told from"}
+    claims = {
+        Verdict.BEATS: "Beats",
+        Verdict.BELOW: "Ranks below",
+        Verdict.CANNOT_TELL: "Cannot be told from",
+    }
     groups: dict[str, list[str]] = {}
     for figure in figures:
         if figure.verdict:

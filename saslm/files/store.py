@@ -33,14 +33,21 @@ class Store:
     def __init__(self, path: AnyPath | None, run: str, rows: dict[str, dict[str, Any]]) -> None:
         self.path, self.run, self.rows = path, run, rows
         self._is_tidy = False
+        # Another release's rows serve only if they are all that is asked for, and stay as they are.
+        self._other_release = next(
+            (_parts(row["run"]).get("version") for row in rows.values() if row["run"] != run), None
+        )
         self._common: dict[str, int] = {}
 
     def expect(self, count: int) -> None:
         """Have every row say how many were `asked`, so that a killed run's file is not taken for whole."""
+        if count > len(self.rows):
+            self._refuse_to_go_on()
         self._common = {"asked": count}
         self.rows = {key: row | self._common for key, row in self.rows.items()}
 
     def add(self, key: str, fields: Mapping[str, Any]) -> None:
+        self._refuse_to_go_on()
         row = {**fields, "run": self.run, "request_hash": key, "format": FORMAT, **self._common}
         if self.path and not self._is_tidy:
             # Only now do failed rows and a torn line go: a run that never starts leaves the file alone.
@@ -54,9 +61,13 @@ class Store:
     def finish(self, keys: Sequence[str]) -> list[dict[str, Any]]:
         """Leave just these rows, in this order, so that the file does not show how the run went."""
         rows = [self.rows[key] for key in keys]
-        if self.path:
+        if self.path and not self._other_release:
             write_jsonl(self.path, rows)
         return rows
+
+    def _refuse_to_go_on(self) -> None:
+        if self._other_release:
+            raise another_release("file", self._other_release).at(self.path)
 
 
 def _saved_rows(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -139,15 +150,19 @@ def _finished_rows(path: AnyPath, run: str) -> dict[str, dict[str, Any]]:
     for number, row in _saved_rows(path):
         if row.get("status") != "ok" or not isinstance(row.get("raw"), str):
             continue
-        if row["run"] != run:
+        if row["run"] != run and _parts(row["run"]) | {"version": VERSION} != _parts(run):
             raise _another_run(row["run"], run).at(path, number)
         rows[row["request_hash"]] = row
     return rows
 
 
+def _parts(signature: str) -> dict[str, str]:
+    return dict(part.partition(":")[::2] for part in signature.split("|"))
+
+
 def _another_run(old: str, new: str) -> InputError:
     """The refusal of a file whose signature is `old`, with what differs."""
-    before, now = (dict(part.partition(":")[::2] for part in run.split("|")) for run in (old, new))
+    before, now = _parts(old), _parts(new)
     if before.get("version") != now.get("version"):
         return another_release("file", before.get("version"))
     changes = "; ".join(

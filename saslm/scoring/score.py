@@ -268,7 +268,7 @@ def _entry(
         "cut": code.given.cut,
         "rejoined": code.given.rejoined,
         "unrepresentable": not code.represented,
-        **({"apart": NO_PASSAGE} if item.blank and not item.context and not after else {}),
+        **({"apart": NO_PASSAGE} if item.blank and not any(map(str.isalnum, item.context + after)) else {}),
     }
     others = {"item_rule" if key == "rule" else key: value for key, value in item.other_fields.items()}
     return cast(

@@ -48,7 +48,7 @@ def against_best_cheat(figure: Figure) -> str:
     named = f"the best cheat ({cheat.name}, {in_unit(cheat.value, figure.measure.unit)})"
     said = {
         Verdict.BEATS: f"That beats {named}",
-        Verdict.BELOW: f"That is below {named}",
+        Verdict.BELOW: f"That {'ranks' if figure.measure.lower_is_better else 'is'} below {named}",
         Verdict.CANNOT_TELL: f"We cannot tell that from {named}",
     }
     return said[figure.verdict] + ("." if figure.p is None else f": {p_value(figure.p)}.")

@@ -115,9 +115,23 @@ def is_refused_until_restarted(run, command, release):
     return contents() != before
 
 
-@pytest.mark.parametrize("finished", [False, True])
-def test_an_evaluation_is_not_continued(run, release, finished):
-    edit(MANIFEST, lambda it: it["summary"].update(finished=finished))
+@pytest.mark.parametrize("release", ["0.2.0"], indirect=True)  # 0.1 had another default rule.
+def test_a_finished_evaluation_is_made_anew_by_its_own_command_alone(run, release):
+    before = contents()
+    assert "limit was 1, now 2" in run(*EVALUATE.split(), "--limit", 2, status=2).stderr
+    assert contents() == before
+    run(*EVALUATE.split())
+    assert read_result("evaluation/score.json").signature.endswith(__version__)
+
+
+def test_finished_predictions_are_left_as_they_are(run, release):
+    before = contents()
+    run(*PREDICT.split())
+    assert contents() == before
+
+
+def test_a_half_finished_evaluation_is_not_continued(run, release):
+    edit(MANIFEST, lambda it: it["summary"].update(finished=False))
     assert is_refused_until_restarted(run, EVALUATE, release)
     assert read_result(MANIFEST).summary["versions"]["saslm"] == __version__
 

@@ -44,9 +44,10 @@ def test_a_few_predictions_keep_the_counting_that_their_whole_file_showed():
     assert [entry["outcome"] for entry in saslm.grade(rows).items] == ["correct"]
 
 
-def test_a_blank_that_comes_first_is_counted_apart():
+@pytest.mark.parametrize("opening", ["", ' "'])
+def test_a_blank_that_comes_first_is_counted_apart(opening):
     # Under `sum` the uniform model picks the shorter option, with or without a passage.
-    first = {"context": "___ is the witness.", "options": ["a", "bb"], "answer": "a"}
+    first = {"context": f"{opening}___ is the witness.", "options": ["a", "bb"], "answer": "a"}
     last = {"context": "The witness is ___.", "options": ["a", "bb"], "answer": "bb"}
     result = score([first, last], rule="sum")
     assert (result.summary["n"], result.summary["accuracy"]) == (1, 0)

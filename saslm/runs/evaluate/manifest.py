@@ -166,6 +166,8 @@ class Folder:
         """Nothing in the folder is touched until its model has been seen to be this one."""
         self.models[role] = describe(model)
         self._refuse_another_run()
+        if self.earlier and release_of(self.earlier) != VERSION:  # The same evaluation, to be made anew.
+            self.earlier, self.restart = None, True
         if self.restart and role == "model":
             self._clear()
         self.path.mkdir(parents=True, exist_ok=True)
@@ -196,7 +198,9 @@ class Folder:
     def _refuse_another_run(self) -> None:
         if self.earlier is None:
             return
-        changes = what_differs(self.earlier, self.manifest(), but=["the hash of the corpus"])
+        versions = self.earlier.summary["versions"] if release_of(self.earlier) != VERSION else ()
+        may_differ = ["the hash of the corpus", *(f"the version of {name}" for name in versions)]
+        changes = what_differs(self.earlier, self.manifest(), but=may_differ)
         dropped = [
             name
             for name in ("baseline", "train_corpus", "lexicon")

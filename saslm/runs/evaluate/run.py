@@ -88,7 +88,7 @@ def _check_folder(out: Path, plan: Plan, restart: bool) -> None:
     if present and not restart and (release := release_of(earlier := read_manifest(out))) != VERSION:
         if not earlier.summary["finished"]:
             raise another_release("evaluation", release).at(out)
-        raise InputError(f"this folder holds an evaluation by saslm {release}", START_AFRESH, path=out)
+        check_contents(out, plan.files, restart=True)  # It is made anew, and its predictions too.
 
 
 def _load_and_measure(run: Run, role: str, host: Host) -> None:
