@@ -142,7 +142,7 @@ def _entry(corpus: Corpus, contender: Contender, one_script: bool) -> Entry:
     per_char, per_byte, per_token = (
         _interval(corpus, bits, sizes) for sizes in (corpus.chars, corpus.bytes, tokens)
     )
-    loss = _loss(contender, one_script)
+    lost = _lost_in_reading(contender, one_script)
     entry: Entry = {
         "name": contender.name,
         "tokens": count,
@@ -159,8 +159,8 @@ def _entry(corpus: Corpus, contender: Contender, one_script: bool) -> Entry:
             "loss": _converted(per_token, lambda bits: bits * math.log(2)),
             "perplexity": _converted(per_token, perplexity),
         },
-        "round_trip": loss is None,
-        "round_trip_example": loss,
+        "round_trip": lost is None,
+        "round_trip_example": lost,
         "model_scheme": contender.shown.scheme,
         "shown_chars": sum(contender.shown.corpus.chars),
         "vocab": contender.reading["vocab"],
@@ -229,8 +229,8 @@ def _difference(corpus: Corpus, first: Contender, second: Contender) -> Differen
     )
 
 
-def _loss(contender: Contender, one_script: bool) -> LostText | None:
-    """A conversion that all the models share favours none of them."""
+def _lost_in_reading(contender: Contender, one_script: bool) -> LostText | None:
+    """The first text that the model was not given. A conversion that all the models share loses none."""
     changes = contender.runs[0].changes or ({} if one_script else contender.shown.changes)
     if not changes:
         return None

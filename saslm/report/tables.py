@@ -49,7 +49,7 @@ def rate_table(
     folded: bool = False,
     unit: str = SHARE,
 ) -> Table:
-    """A table of rates, or of values in another `unit`. `headers` name the label, the rate and each `more`."""
+    """A table of rates, or of values in `unit`. `headers` name the label, the rate and each `more`."""
     values = [value for rate in rates for value in (rate.baseline, (rate.estimate or {}).get("high"))]
     axis = SHARES if unit == SHARE else linear_axis([0, *values])
     has_baseline = any(rate.baseline is not None for rate in rates)

@@ -53,7 +53,7 @@ class Cheats:
         return self._scores[key]
 
     def credits(self, item: ChoiceItem, rule: str) -> dict[str, float]:
-        """Each cheat's credit by the item's rule, and the copy model's by another, which may show a shortcut."""
+        """Each cheat's credit by the item's rule, and the copy model's by a second: either may show a cue."""
         scores = self.scores(item)
         picking = {name: by_rule[rule] for name, by_rule in scores.items()}
         picking["copy_other_rule"] = scores["copy"]["sum" if rule == "pmi" else "pmi"]

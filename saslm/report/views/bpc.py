@@ -63,7 +63,8 @@ def _finding(found: BpcResult) -> str:
     figures = list(map(from_stored, summary["figures"]))
     figures = figures_of(whole["items"], whole) if whole and where else figures
     figure = next(each for each in decided(figures) if each.model == best["name"])
-    return f"{finding}. {against_best_cheat(figure)} {figure.advice * (figure.verdict is Verdict.BEATS)}".rstrip()
+    advice = figure.advice if figure.verdict is Verdict.BEATS else ""
+    return f"{finding}. {against_best_cheat(figure)} {advice}".rstrip()
 
 
 def _tables(

@@ -18,8 +18,8 @@ MOST_STEP_LABELS = 4
 
 _OWN_CHEATS = "Where the best cheat differs between checkpoints, each has its own in brackets."
 _CURVES_NOTE = (
-    "The band is the 95% interval, and the dashed lines are chance and the last checkpoint's best cheat. A ring "
-    "marks the first checkpoint that beats the cheats, if the next one does too."
+    "The band is the 95% interval, and the dashed lines are chance and the last checkpoint's best cheat. "
+    "A ring marks the first checkpoint that beats the cheats, if the next one does too."
 )
 
 
