@@ -131,8 +131,8 @@ def _pooled(
     """The entries of all, under their new names. The best is tested against each of the others."""
     entries: list[Entry] = []
     baselines: list[Baseline] = [{**baseline, "differences": []} for baseline in parts[0][1]["baselines"]]
-    for (own, figures), names in zip(parts, renamings, strict=True):
-        entries += [{**entry, "name": names.get(entry["name"], entry["name"])} for entry in own]
+    for (part_entries, figures), names in zip(parts, renamings, strict=True):
+        entries += [{**entry, "name": names.get(entry["name"], entry["name"])} for entry in part_entries]
         for pooled, baseline in zip(baselines, figures["baselines"], strict=False):
             gaps = baseline["differences"]
             pooled["differences"] += [

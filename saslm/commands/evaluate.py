@@ -18,7 +18,7 @@ from saslm.files.guard import check_outputs
 from saslm.files.result import RESULT
 from saslm.lm.spec import ModelSpec
 from saslm.report.views.evaluate import part, verification_part
-from saslm.runs.evaluate.manifest import FAILED, own_files
+from saslm.runs.evaluate.manifest import FAILED, output_files
 from saslm.runs.evaluate.plan import Plan
 from saslm.runs.evaluate.run import evaluate
 from saslm.runs.evaluate.verify import plan_to_verify, verify
@@ -56,7 +56,7 @@ def command(stored: str | None, out: str | None, restart: bool, json_path: str |
     folder = Path(stored or out or "")
     if json_path and Path(json_path).resolve().parent == folder.resolve() and not stored:
         raise InputError("the folder gets this result anyway, as manifest.json", "Leave out --json.")
-    check_outputs([(json_path, RESULT)], [*plan.files, *own_files(folder)])
+    check_outputs([(json_path, RESULT)], [*plan.files, *output_files(folder)])
     if stored:
         result = verify(stored, plan, TERMINAL)
         finish(result, json_path, verification_part)

@@ -169,10 +169,10 @@ def _nested_rows(
         return {plain_name(key) for row in rows if isinstance(row, dict) for key in row}
 
     lists = {key: names for key, value in holder.items() if (names := names_in(value))}
-    own_fields = sum(key in columns and key not in lists for key in holder)
+    item_fields = sum(key in columns and key not in lists for key in holder)
     # A list of authors or the like has no field that a row could have.
-    wanted = [key for key, names in lists.items() if names & known] or ([] if own_fields else list(lists))
-    if own_fields > 1:
+    wanted = [key for key, names in lists.items() if names & known] or ([] if item_fields else list(lists))
+    if item_fields > 1:
         return []
     by_task = len(wanted) > 1
     if by_task and ("task" not in known or any(map(_NOT_A_TASK.search, wanted))):

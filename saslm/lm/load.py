@@ -32,8 +32,8 @@ WINDOW_NAMES = (
     "window",
 )
 # A class of the user's own may keep its settings under any of these, and have other names for its window.
-OWN_HOLDERS = ("config", "cfg", "args", "params", "hparams")
-OWN_WINDOW_NAMES = (*WINDOW_NAMES, "seq_len", "sequence_length", "max_seq_length", "context_size", "ctx_len")
+CUSTOM_HOLDERS = ("config", "cfg", "args", "params", "hparams")
+CUSTOM_WINDOWS = (*WINDOW_NAMES, "seq_len", "sequence_length", "max_seq_length", "context_size", "ctx_len")
 
 
 def check_spec(spec: ModelSpec) -> None:
@@ -159,7 +159,7 @@ def wrap_model(
         module=module,
         tokenizer=wrap_tokenizer(tokenizer, start_token),
         window=window
-        or (_stated_window(module) if is_transformers else _own_window(module)) - virtual_tokens,
+        or (_stated_window(module) if is_transformers else _custom_window(module)) - virtual_tokens,
         vocab_size=0,
         device="cpu" if weights.is_meta else str(weights.device),
         dtype=str(weights.dtype).removeprefix("torch."),
@@ -223,13 +223,13 @@ def _stated_window(module: Any) -> int:
     return stated if padding is None else stated - padding - 1
 
 
-def _own_window(module: Any) -> int:
+def _custom_window(module: Any) -> int:
     """The window that a class states, or else the size of its table of positions."""
-    holders = [*(getattr(module, name, None) for name in OWN_HOLDERS), module]
+    holders = [*(getattr(module, name, None) for name in CUSTOM_HOLDERS), module]
     values = [
         holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
         for holder in holders
-        for name in OWN_WINDOW_NAMES
+        for name in CUSTOM_WINDOWS
     ]
     tables = (part for name, part in module.named_modules() if re.search("pos|wpe", name))
     values += [getattr(table, "num_embeddings", None) for table in tables]

@@ -191,7 +191,7 @@ def _entries(verses: Sequence[Verse], scheme: str, job: _Job) -> Iterator[Entry]
     slp1_verses = read.split(_SEAM)
     all_read = is_all_read(read)
     may_hurry = job.metre in (None, "anustubh") and not job.syllables and not job.rules.vedic
-    for verse, text, slp1, marked, own_tags in zip(
+    for verse, text, slp1, marked, verse_tags in zip(
         verses, texts, slp1_verses, marked_weights(slp1_verses), tags, strict=True
     ):
         is_guess = job.scheme_is_guessed and not verse.fields.get("scheme")
@@ -204,7 +204,7 @@ def _entries(verses: Sequence[Verse], scheme: str, job: _Job) -> Iterator[Entry]
         elif (
             may_hurry
             and not is_doubtful
-            and not own_tags
+            and not verse_tags
             and verse.kind != "prose"
             and (all_read or is_all_read(slp1))
             and (padas := sound_sloka(marked, job.rules))
@@ -222,7 +222,7 @@ def _entries(verses: Sequence[Verse], scheme: str, job: _Job) -> Iterator[Entry]
         elif job.book_marks_verse and not (job.rules.vedic or is_doubtful) and is_surely_prose(verse, marked):
             yield _prose_entry(verse, scheme, marked)
         else:
-            yield _scanned_entry(verse, text, slp1, marked, scheme, own_tags, is_guess, job)
+            yield _scanned_entry(verse, text, slp1, marked, scheme, verse_tags, is_guess, job)
 
 
 def _scanned_entry(

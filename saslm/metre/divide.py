@@ -124,13 +124,13 @@ class _Layout:
 
     def _ends(self, number: int, start: int) -> Iterator[_End]:
         least_bits = self.padas.rules[number - 1].least_bits
-        for end, own_bits, bits_after in self._lengths(number, start):
+        for end, length_bits, bits_after in self._lengths(number, start):
             inner = self.inner(start, end)
             if not inner:
-                yield end, least_bits + own_bits + bits_after, 0.0, bits_after
+                yield end, least_bits + length_bits + bits_after, 0.0, bits_after
             elif self.slack is not None or all(self.breaks[at] != DANDA for at in inner):
                 break_bits = sum([INNER_BREAK_BITS[self.breaks[at]] for at in inner])
-                yield end, least_bits + max(own_bits, break_bits) + bits_after, break_bits, bits_after
+                yield end, least_bits + max(length_bits, break_bits) + bits_after, break_bits, bits_after
 
     def _lengths(self, number: int, start: int) -> Iterator[tuple[int, float, float]]:
         """Each end, with the least that its length costs, and the least that the padas after it will."""

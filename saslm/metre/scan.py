@@ -71,7 +71,9 @@ class Scan:
     def as_dict(self, *, syllables: bool = False) -> dict[str, Any]:
         padas = [cast(dict[str, Any], pada.fields) for pada in self.padas]
         if syllables:
-            padas = [pada | {"syllables": own} for pada, own in zip(padas, self.syllables(), strict=True)]
+            padas = [
+                pada | {"syllables": of_pada} for pada, of_pada in zip(padas, self.syllables(), strict=True)
+            ]
         fields: dict[str, Any] = {"scheme": self.scheme, "metre": self.metre}
         fields |= {"valid": self.valid, "complete": self.complete}
         fields |= {"padas": padas} | ({"notes": list(self.notes)} if self.notes else {})
@@ -255,8 +257,8 @@ def _best_reading(slp1: str, metre: str | None, rules: Rules, marked: str) -> _R
     """The text with or without a speaker, a blessing and a closing iti, as it scans best."""
     readings: list[_Reading] = []
     for text, words in [*reversed(shorter_readings(slp1)), (slp1, [])]:
-        if own := marked_weights([text])[0] if words else marked:
-            readings.insert(0, _Reading(_judge(text, own, metre, rules), own, text, words))
+        if weights := marked_weights([text])[0] if words else marked:
+            readings.insert(0, _Reading(_judge(text, weights, metre, rules), weights, text, words))
             if _is_sound(readings[0].verdict):
                 break
     return max(readings, key=lambda reading: _rank(reading.verdict))

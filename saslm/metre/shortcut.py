@@ -24,9 +24,9 @@ def sloka_with_slips(marked: str, rules: Rules) -> tuple[Pada, ...] | None:
     eights = [pada for half in halves for pada in (half[:SYLLABLES], half[SYLLABLES:].removeprefix(LINE_END))]
     if len(halves) > 2 or any(len(pada) != SYLLABLES or not pada.isalpha() for pada in eights):
         return None
-    own_rules = (sloka_rules(rules.pathya_only) * 2)[: len(eights)]
-    padas = tuple(map(judge_pada, own_rules, eights, (1, 2, 3, 4), [rules.strict] * 4))
-    extra_bits = sum(pada.bits - rule.least_bits for pada, rule in zip(padas, own_rules, strict=True))
+    pada_rules = (sloka_rules(rules.pathya_only) * 2)[: len(eights)]
+    padas = tuple(map(judge_pada, pada_rules, eights, (1, 2, 3, 4), [rules.strict] * 4))
+    extra_bits = sum(pada.bits - rule.least_bits for pada, rule in zip(padas, pada_rules, strict=True))
     return padas if extra_bits < LENGTH_FAULT_BITS + WEIGHT_FAULT_BITS else None
 
 

@@ -142,7 +142,8 @@ def _part_of_stanza(slp1: str, marked: str, metre: str, strict: bool) -> Fit:
     """A text of another length, against as many of the metre's padas as come nearest."""
     total, usual = len(split_breaks(marked)[0]), next(iter(METRES[metre]))
     lengths = min(
-        ((usual * 3)[:count] for count in range(1, 3 * len(usual))), key=lambda own: abs(sum(own) - total)
+        ((usual * 3)[:count] for count in range(1, 3 * len(usual))),
+        key=lambda pada_lengths: abs(sum(pada_lengths) - total),
     )
     # The last pada takes whatever is over, so some division is always found.
     found = _divide(_read(slp1, marked), lengths, strict, slack=4)
@@ -161,8 +162,8 @@ def _read(slp1: str, marked: str) -> _Text:
     ]
     restored = marked_weights([slp1[:at] + vowel + slp1[at:] for at, vowel in places])
     lost = [
-        _Lost(before[at], split_breaks(own)[0][max(0, before[at] - 1) : before[at] + 1])
-        for (at, _), own in zip(places, restored, strict=False)
+        _Lost(before[at], split_breaks(weights)[0][max(0, before[at] - 1) : before[at] + 1])
+        for (at, _), weights in zip(places, restored, strict=False)
     ]
     word_ends = {before[found.end()] for found in _WORD_END.finditer(slp1)}
     return _Text(*split_breaks(marked), word_ends, sorted(lost))

@@ -31,7 +31,7 @@ from saslm.review.records import (
     read_sheet,
     with_verdicts,
 )
-from saslm.review.sample import own_row, question_of
+from saslm.review.sample import portable_row, question_of
 from saslm.stats.agreement import kappa
 from saslm.stats.intervals import StoredEstimate, proportion
 from saslm.stats.paired import paired_proportions
@@ -71,7 +71,9 @@ def collect_reviews(ratings: Sequence[AnyPath], *, key: AnyPath | Result | None 
     summary: Summary = {
         "answers": len(entries),
         "reviewers": reviewers,
-        "models": {name: _model(own, sheet.summary["models"][name]) for name, own in by_model.items()},
+        "models": {
+            name: _model(answers, sheet.summary["models"][name]) for name, answers in by_model.items()
+        },
         "differences": _differences(by_model),
         "agreement": [row for pair in independent for row in _agreement(*pair)],
         "identical": identical,
@@ -102,7 +104,7 @@ def settled_rows(collected: Result, predictions: RowSource | None = None) -> lis
     entries = entry_without_home(read_collected(collected).entries)
     if predictions is None:
         return [{**entry["row"], "model": entry["model"], **_rating_of(entry)} for entry in entries]
-    rows = [entry_without_home(own_row(item)) for item in read_predictions(predictions)]
+    rows = [entry_without_home(portable_row(item)) for item in read_predictions(predictions)]
     reviewed = {_identity(entry["row"]): _rating_of(entry) for entry in entries}
     if not any(_identity(row) in reviewed for row in rows):
         path = predictions if isinstance(predictions, str | Path) else None
@@ -205,7 +207,7 @@ def _rates(entries: Sequence[Entry]) -> Rates:
 
 def _model(entries: Sequence[Entry], counts: Mapping[str, Sampled]) -> ModelRates:
     by_task = dict(sorted(grouped(entries, lambda entry: entry["task"]).items()))
-    rates = {task: _rates(own) for task, own in by_task.items()}
+    rates = {task: _rates(task_entries) for task, task_entries in by_task.items()}
     summary = cast(ModelRates, {**_rates(entries), "tasks": rates})
     if tasks := {entry["task"] for entry in entries if "rating" in entry}:
         settled = [entry for entry in entries if _rating_of(entry)]
@@ -223,8 +225,10 @@ def _model(entries: Sequence[Entry], counts: Mapping[str, Sampled]) -> ModelRate
 def _differences(by_model: Mapping[str, Sequence[Entry]]) -> list[ModelDifference]:
     """The second model's accepted share minus the first's, on the questions where both were rated."""
     rated = {
-        model: {question_of(entry["row"]): entry for entry in own if entry["shares"][ACCEPTED] is not None}
-        for model, own in by_model.items()
+        model: {
+            question_of(entry["row"]): entry for entry in answers if entry["shares"][ACCEPTED] is not None
+        }
+        for model, answers in by_model.items()
     }
     differences: list[ModelDifference] = []
     for first, second in combinations(rated, 2):
@@ -238,7 +242,9 @@ def _differences(by_model: Mapping[str, Sequence[Entry]]) -> list[ModelDifferenc
 def _agreement(first: Review, second: Review) -> list[Agreement]:
     rows: list[Agreement] = []
     for name in MEASURES:
-        votes = [(_vote(own, name), _vote(second.ratings.get(n), name)) for n, own in first.ratings.items()]
+        votes = [
+            (_vote(rating, name), _vote(second.ratings.get(n), name)) for n, rating in first.ratings.items()
+        ]
         if pairs := [pair for pair in votes if None not in pair]:
             agreed = proportion([one == other for one, other in pairs])
             beyond_chance = kappa([one for one, _ in pairs], [other for _, other in pairs])

@@ -85,8 +85,8 @@ def draw_sample(
     settings: KeySettings = {"sheet": sheet, "seed": seed, "limit": limit, "only": sorted(wanted)}
     summary: KeySummary = {
         "models": {
-            model: _counts(own, [answer for answer in sample if answer.model == model])
-            for model, own in grouped(given, lambda answer: answer.model).items()
+            model: _counts(of_model, [answer for answer in sample if answer.model == model])
+            for model, of_model in grouped(given, lambda answer: answer.model).items()
         },
         "warnings": _warnings(len(answers) - len(given), given, sample),
     }
@@ -105,7 +105,7 @@ def sheet_id(entries: Sequence[Mapping[str, Any]]) -> str:
     return "s" + digest(json.loads(to_json(entries)), 12)
 
 
-def own_row(item: Item) -> dict[str, Any]:
+def portable_row(item: Item) -> dict[str, Any]:
     """The row with its id and task spelt out, so that it means the same in another file."""
     scheme = {"scheme": item.scheme} if item.scheme else {}
     return {**item.row, "id": item.id, "task": item.task, **scheme}
@@ -128,7 +128,9 @@ def _model_names(sources: Sequence[RowSource], files: Sequence[Sequence[Item]]) 
     asked = Counter(
         answered
         for rows, models in zip(files, stated, strict=True)
-        for answered in {(model, question_of(own_row(row))) for model, row in zip(models, rows, strict=True)}
+        for answered in {
+            (model, question_of(portable_row(row))) for model, row in zip(models, rows, strict=True)
+        }
     )
     repeated = {model for (model, _), count in asked.items() if count > 1}
     return [
@@ -142,7 +144,7 @@ def graded_rows(
 ) -> list[dict[str, Any]]:
     """The entries that `grade` gives these rows. An error names the row's own file and line."""
     try:
-        return grade(map(own_row, rows), scheme=scheme, progress=progress).items
+        return grade(map(portable_row, rows), scheme=scheme, progress=progress).items
     except InputError as error:
         row = rows[(error.line or 1) - 1]
         raise error.at(row.path, row.line) from None
@@ -180,7 +182,7 @@ def _entry(number: int, answer: Answer) -> KeyEntry:
         "text": _shown(graded["prediction"]),
         "rules_outcome": graded["outcome"],
         "rules_detail": graded["detail"],
-        "row": own_row(item),
+        "row": portable_row(item),
     }
 
 

@@ -60,7 +60,7 @@ def judge(
     cases = cases or (SERVER_CASES if isinstance(model, Server) else LOCAL_CASES)
     drawn = draw_known_cases([answer.item for case in to_judge.cases for answer in case], cases, seed)
     queries = [queries_for(case) for case in to_judge.cases]
-    answers = digest([[asdict(query) for query in own] for own in queries])
+    answers = digest([[asdict(query) for query in case_queries] for case_queries in queries])
     shared = {"max_new_tokens": max_new_tokens, "cases": cases, "seed": seed, "answers": answers}
     steps = len(drawn) * (1 + QUERIES_PER_CASE) + len(to_judge.rated) + sum(map(len, queries))
     with shared_store(out, run_signature(respondent, **shared), restart) as store:
@@ -68,7 +68,7 @@ def judge(
         drawn = asker.with_own_answers(drawn, seed)
         asker.ask_verdicts(query for case in drawn for query in case.queries().values())
         asker.ask_verdicts(query for answer in to_judge.rated for query in queries_for([answer]))
-        asker.ask_verdicts(query for own in queries for query in own)
+        asker.ask_verdicts(query for case_queries in queries for query in case_queries)
         rows = store.finish(list(asker.keys))
     verdicts = list(asker.replies.values())
     if all(reply["status"] == "failed" for reply in verdicts):
@@ -77,8 +77,8 @@ def judge(
     rated = [_rated_entry(answer, asker.replies) for answer in to_judge.rated]
     calibration = calibrate([_case_entry(case, asker.replies) for case in drawn], rated, to_judge.kind)
     entries = [
-        judged(case, [asker.replies[query] for query in own])
-        for case, own in zip(to_judge.cases, queries, strict=True)
+        judged(case, [asker.replies[query] for query in case_queries])
+        for case, case_queries in zip(to_judge.cases, queries, strict=True)
     ]
     overall, by_task = summarise(entries, to_judge.kind, calibration)
     truths = digest([[entry["prediction"], entry["truth"]] for entry in rated]) if rated else None

@@ -88,7 +88,9 @@ def predict(
     ]
     summary: PredictSummary = {
         **_counts(rows),
-        "tasks": {task: {**_counts(own), "max_new_tokens": limits[task]} for task, own in tasks.items()},
+        "tasks": {
+            task: {**_counts(task_rows), "max_new_tokens": limits[task]} for task, task_rows in tasks.items()
+        },
         "warnings": warnings,
     }
     return Result(

@@ -84,9 +84,9 @@ def score_items(
     lost = {sign for sign in model.tokenizer.lacking_characters(changed) if category(sign)[0] in "LM"}
     entries = []
     for item, code, found in zip(items, encoded, logprobs, strict=True):
-        own_rule = rule or named_rule(item.other_fields.get("rule")) or scorings[item.task].rule
-        entry = _entry(item, code, own_rule, item.after if model.kind == "masked" else "", *found)
-        entry["baselines"] = cheats.credits(code.shown, own_rule) if is_counted(entry) else {}
+        item_rule = rule or named_rule(item.other_fields.get("rule")) or scorings[item.task].rule
+        entry = _entry(item, code, item_rule, item.after if model.kind == "masked" else "", *found)
+        entry["baselines"] = cheats.credits(code.shown, item_rule) if is_counted(entry) else {}
         if not code.represented and not lost.isdisjoint(code.text):
             entry["letters_lost"] = True
         entries.append(entry)

@@ -173,14 +173,14 @@ def _group(group: Sequence[_Counted]) -> Group:
     entries = [one.entry for one in group]
     documents = [entry["document"] for entry in entries]
     credits = {rule: [entry["credit"][rule] for entry in entries] for rule in RULES}
-    own_credits, _, guesses = _columns(ACCURACY, group)
+    model_credits, _, guesses = _columns(ACCURACY, group)
     answers = [(entry["task"], entry["answer"]) for entry in entries]
     frequency = Counter(answers)
     weights = [1 / frequency[answer] for answer in answers]
     found: dict[str, Any] = {
         "n": len(entries),
         "rule": commonest_rule(entries),
-        "own_accuracy": proportion(own_credits, documents).as_dict(),
+        "own_accuracy": proportion(model_credits, documents).as_dict(),
         "accuracy": {rule: proportion(credits[rule], documents).as_dict() for rule in RULES},
         "balanced_accuracy": {
             rule: proportion(credits[rule], documents, weights).as_dict() for rule in RULES

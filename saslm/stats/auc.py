@@ -190,7 +190,7 @@ def _right_pairs(group: Numbers, is_first: NDArray[np.bool_], margins: Floats, t
     for side, sign in ((is_first, 1), (~is_first, -1)):
         # Complex numbers sort by their real part first, so one search serves all the groups.
         others = np.sort(group[~side] + 1j * sign * margins[~side])
-        own = group[side] + 1j * sign * margins[side]
-        below, not_above = others.searchsorted(own - 1j * tie), others.searchsorted(own + 1j * tie, "right")
+        keys = group[side] + 1j * sign * margins[side]
+        below, not_above = others.searchsorted(keys - 1j * tie), others.searchsorted(keys + 1j * tie, "right")
         right[side] = (below + not_above) / 2 - others.real.searchsorted(group[side])
     return right

@@ -95,10 +95,10 @@ def _intraclass_correlation(items: Sequence[_Sum], clusters: Sequence[_Sum], val
     def squares(sums: Sequence[_Sum]) -> tuple[float, float]:
         return sum((total - value * weight) ** 2 for total, weight in sums), sum(w**2 for _, w in sums)
 
-    (own, own_weight), (joint, joint_weight) = squares(items), squares(clusters)
-    if own <= 0 or joint_weight <= own_weight:
+    (apart, apart_weight), (joint, joint_weight) = squares(items), squares(clusters)
+    if apart <= 0 or joint_weight <= apart_weight:
         return 0.0
-    return min(1.0, max(0.0, (joint - own) / (joint_weight - own_weight) / (own / own_weight)))
+    return min(1.0, max(0.0, (joint - apart) / (joint_weight - apart_weight) / (apart / apart_weight)))
 
 
 def _degrees_of_freedom(shares: Sequence[float], variances: Sequence[float]) -> float:

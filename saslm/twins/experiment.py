@@ -93,14 +93,14 @@ def compare_tokenizers(
     trained = iter(map_sharded(lambda share: train_twins(share, plan, progress), jobs))
     contenders, records, twins = [], [], []
     for name, entrant, target in zip(names, entrants, schemes, strict=True):
-        own, tokenizer = {each: next(trained) for each in all_seeds}, entrant.vocabulary.tokenizer
-        models = [wrap_model(twin.module, tokenizer, name=name) for twin in own.values()]
+        by_seed, tokenizer = {each: next(trained) for each in all_seeds}, entrant.vocabulary.tokenizer
+        models = [wrap_model(twin.module, tokenizer, name=name) for twin in by_seed.values()]
         measure_all, shown = partial(_measure_all, models, windows), text.shown(target)
         runs = measure_all(shown.corpus)
         reading: Reading = {"vocab": entrant.streams.vocab_size, "window": window, "stride": windows.stride}
         contenders.append(Contender(name, runs, shown, tokenizer, measure_all, reading))
-        records.append(_training(entrant, own, runs, parts, plan))
-        twins += [Twin(name, each, twin.module, tokenizer, entrant.asked) for each, twin in own.items()]
+        records.append(_training(entrant, by_seed, runs, parts, plan))
+        twins += [Twin(name, each, twin.module, tokenizer, entrant.asked) for each, twin in by_seed.items()]
     if save is not None:
         from_first_rank(lambda: save_twins(save, twins, parts.held_out))
 

@@ -230,14 +230,14 @@ def _number(element: Element | None) -> str | None:
     """The element's id; or else its number, after those of the divisions that it is in."""
     if element is None:
         return None
-    if (name := element.get(_XML_ID) or element.get("id")) or not (own := element.get("n")):
+    if (name := element.get(_XML_ID) or element.get("id")) or not (number := element.get("n")):
         return name
     outer = [
         n
         for division in element.iterancestors()
         if division.tag.startswith("div") and (n := division.get("n"))
     ]
-    return own if "." in own else ".".join([*reversed(outer), own])
+    return number if "." in number else ".".join([*reversed(outer), number])
 
 
 def _joined(text: str) -> str:

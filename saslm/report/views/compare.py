@@ -83,15 +83,15 @@ def _ranking(ranking: Ranking) -> Table:
 
     rows = [
         [
-            f"{own['rank']}. {own['model']}",
-            *(_value(own["values"].get(task), ranking["units"].get(task)) for task in tasks),
-            against_best(own["rank"], own["behind"])
-            + (f"; ahead on {in_words(own['ahead'])}" * bool(own["ahead"])),
+            f"{standing['rank']}. {standing['model']}",
+            *(_value(standing["values"].get(task), ranking["units"].get(task)) for task in tasks),
+            against_best(standing["rank"], standing["behind"])
+            + (f"; ahead on {in_words(standing['ahead'])}" * bool(standing["ahead"])),
         ]
-        for own in ranking["models"]
+        for standing in ranking["models"]
     ]
     by_label = grouped(tasks, lambda task: labels.get(task, ""))
-    figures = "; ".join(f"{label} for {', '.join(own)}" for label, own in by_label.items())
+    figures = "; ".join(f"{label} for {', '.join(task_names)}" for label, task_names in by_label.items())
     note = " ".join(
         [f"The figures are {figures}." * (len(tasks) > 1), ranking["method"], *ranking["caveats"]]
     )
@@ -102,7 +102,10 @@ def _ranking(ranking: Ranking) -> Table:
 
 def _losses(summary: Summary, models: Sequence[str]) -> list[Note]:
     lost = grouped(summary["losses"], lambda loss: loss["model"])
-    named = [f"{model} on {in_words([loss['task'] for loss in own])}" for model, own in lost.items()]
+    named = [
+        f"{model} on {in_words([loss['task'] for loss in model_losses])}"
+        for model, model_losses in lost.items()
+    ]
     return [Note(f"Worse than the first given, {models[0]}: {'; '.join(named)}.")] if named and models else []
 
 
@@ -132,7 +135,7 @@ def _tables(entries: Sequence[Entry]) -> list[Table]:
     tests = [(entry, test) for entry in entries for test in tests_of(entry)]
     tables = []
     for (unit, higher), alike in grouped(
-        tests, lambda own: (own[1]["unit"], own[1]["higher_is_better"])
+        tests, lambda pair: (pair[1]["unit"], pair[1]["higher_is_better"])
     ).items():
         labels = list(dict.fromkeys(test["label"] for _, test in alike))
         changes = [

@@ -113,12 +113,11 @@ def _scores(judgement: Judgement, groups: Mapping[str, Scores]) -> Table:
     return rate_table(caption, rates, headers=("task", *headers), note=note)
 
 
-def _counts(own: Scores) -> list[str]:
-    if "by_rule" in own:
-        return [f"{own['unscored']:,}", rate_cells(own["by_rule"])[0]]
-    return [
-        f"{n:,}" for n in (own["first"], own["second"], own["tie"], own["order_mattered"], own["unscored"])
-    ]
+def _counts(scores: Scores) -> list[str]:
+    if "by_rule" in scores:
+        return [f"{scores['unscored']:,}", rate_cells(scores["by_rule"])[0]]
+    counts = scores["first"], scores["second"], scores["tie"], scores["order_mattered"], scores["unscored"]
+    return [f"{n:,}" for n in counts]
 
 
 def _verdicts(judgement: Judgement) -> Cases:

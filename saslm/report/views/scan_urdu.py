@@ -114,9 +114,9 @@ def _foot(foot: Foot, words: list[str]) -> str:
     weights = "".join(each["weight"] if each["counted"] else "(-)" for each in syllables)
     if not syllables:
         return f"    {foot['name']:<12}nothing is left for it"
-    own_words = " ".join(word for at, word in enumerate(words) if any(s["word"] == at for s in syllables))
+    foot_words = " ".join(word for at, word in enumerate(words) if any(s["word"] == at for s in syllables))
     texts = " ".join(each["text"] for each in syllables)
-    return f"    {foot['name']:<12}{weights:<9} is {texts} from {own_words}"
+    return f"    {foot['name']:<12}{weights:<9} is {texts} from {foot_words}"
 
 
 def _in_brief(entry: Entry) -> Iterator[str]:

@@ -16,7 +16,7 @@ from saslm.tasks.sampling import grouped
 MOST_COLUMNS = 7
 MOST_STEP_LABELS = 4
 
-_OWN_CHEATS = "Where the best cheat differs between checkpoints, each has its own in brackets."
+_CHEATS_DIFFER = "Where the best cheat differs between checkpoints, each has its own in brackets."
 _CURVES_NOTE = (
     "The band is the 95% interval, and the dashed lines are chance and the last checkpoint's best cheat. "
     "A ring marks the first checkpoint that beats the cheats, if the next one does too."
@@ -85,7 +85,7 @@ def _tables(sweep: Sweep) -> list[Block]:
         rows.append(["n", *(f"{figures[-1].estimate.n:,}" for figures in some.values())])
         units = dict.fromkeys(_unit(figures[0]) for figures in some.values())
         notes = [f"In {', or in '.join(units)}. ± is half the 95% interval, and * beats the cheats."]
-        notes += [_OWN_CHEATS] * any(len(found) > 1 for found in cheats.values())
+        notes += [_CHEATS_DIFFER] * any(len(found) > 1 for found in cheats.values())
         notes += [
             f"{title}: {caveat}" for title, figures in some.items() if (caveat := caveat_of(figures[-1:]))
         ]

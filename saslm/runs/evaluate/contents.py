@@ -10,7 +10,7 @@ from saslm.files.result import RESULT, file_digest, result_head
 from saslm.files.store import PREDICTIONS
 from saslm.report.review_sheet import KEY, SHEET
 from saslm.report.seal import REPORT_FILE
-from saslm.runs.evaluate.manifest import MANIFEST, own_files, read_manifest
+from saslm.runs.evaluate.manifest import MANIFEST, output_files, read_manifest
 
 _MANIFEST = Kind("the manifest of an evaluation", lambda path: result_head(path).get("command") == "evaluate")
 _KINDS = {MANIFEST: _MANIFEST, "report.html": REPORT_FILE, "review.html": SHEET, "review.key.json": KEY}
@@ -19,7 +19,7 @@ _KINDS = {MANIFEST: _MANIFEST, "report.html": REPORT_FILE, "review.html": SHEET,
 def check_contents(folder: Path, inputs: Iterable[AnyPath], *, restart: bool) -> None:
     """Refuse a folder in which a run would replace or remove an input, a stranger's file or an edited one."""
     check_replaceable(folder / MANIFEST, _MANIFEST)
-    present = [path for path in own_files(folder) if path.is_dir() or path.stat().st_size]
+    present = [path for path in output_files(folder) if path.is_dir() or path.stat().st_size]
     manifest = read_manifest(folder) if folder / MANIFEST in present else None
     made = {folder / step["file"]: step.get("sha256") for step in manifest.items} if manifest else {}
     # Going on from predictions keeps their rows. Until a run is finished, they outgrow their hash.

@@ -215,12 +215,12 @@ class Folder:
 
     def _clear(self) -> None:
         with changing() as changes:
-            for path in own_files(self.path):
+            for path in output_files(self.path):
                 if not path.name.endswith(".key.json"):  # Somebody may still be rating that sheet.
                     changes.remove(path)
 
 
-def own_files(folder: Path) -> list[Path]:
+def output_files(folder: Path) -> list[Path]:
     """The files here whose names `evaluate` writes to."""
     results = ["score", "grade", "score-clean", "grade-clean", "bpc", *(f"bpc-{name}" for name in LANGUAGES)]
     each_model = ["predictions.jsonl", *(f"{name}.json" for name in results)]

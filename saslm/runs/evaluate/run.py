@@ -29,7 +29,7 @@ from saslm.runs.evaluate.manifest import (
     SkippedTask,
     has_manifest,
     held,
-    own_files,
+    output_files,
     read_manifest,
     release_of,
 )
@@ -82,7 +82,7 @@ def check_outside_the_texts(plan: Plan, out: Path) -> None:
 
 def _check_folder(out: Path, plan: Plan, restart: bool) -> None:
     check_contents(out, plan.files, restart=restart)
-    present = [path for path in own_files(out) if path.stat().st_size]
+    present = [path for path in output_files(out) if path.stat().st_size]
     if present and not (restart or has_manifest(out)):
         raise InputError("this file is not from `saslm evaluate`", START_AFRESH, path=present[0])
     if present and not restart and (release := release_of(earlier := read_manifest(out))) != VERSION:

@@ -45,8 +45,8 @@ def find_checkpoints(
 ) -> list[Checkpoint]:
     """In order of run and then step. `template` has the loading flags that they all share."""
     found: dict[str, Checkpoint] = {}
-    for group, own in [(None, sources), *groups.items()]:
-        for source in own:
+    for group, group_sources in [(None, sources), *groups.items()]:
+        for source in group_sources:
             for checkpoint in _named_by(replace(template, checkpoint=source)):
                 if found.setdefault(checkpoint.name, replace(checkpoint, group=group)).group != group:
                     raise InputError("it is named twice", "Give each run to one group.", path=source)
@@ -118,8 +118,8 @@ def _is_run(path: Path) -> bool:
 
 
 def _local(path: Path, run: Path, spec: ModelSpec) -> Checkpoint:
-    own = replace(spec, checkpoint=str(path))
-    return Checkpoint(str(path.absolute()), own, str(run.absolute()), _step(path), _stamp(own))
+    path_spec = replace(spec, checkpoint=str(path))
+    return Checkpoint(str(path.absolute()), path_spec, str(run.absolute()), _step(path), _stamp(path_spec))
 
 
 def _loaded_by_function(spec: ModelSpec) -> Iterator[Checkpoint]:
@@ -135,8 +135,10 @@ def _loaded_by_function(spec: ModelSpec) -> Iterator[Checkpoint]:
     if not (paths := _matching(pattern := spec.model_args[patterns[0]])):
         raise InputError("no file matches this pattern", "Check --model-arg.", path=pattern)
     for path in paths:
-        own = replace(spec, model_args={**spec.model_args, patterns[0]: str(path)})
-        yield Checkpoint(str(path.absolute()), own, str(path.parent.absolute()), _step(path), _stamp(own))
+        file_spec = replace(spec, model_args={**spec.model_args, patterns[0]: str(path)})
+        yield Checkpoint(
+            str(path.absolute()), file_spec, str(path.parent.absolute()), _step(path), _stamp(file_spec)
+        )
 
 
 def _on_the_hub(spec: ModelSpec) -> Iterator[Checkpoint]:
@@ -156,8 +158,8 @@ def _on_the_hub(spec: ModelSpec) -> Iterator[Checkpoint]:
         if not names:
             raise InputError(f"no branch or tag matches {pattern!r}", "Check --revision.", path=model)
         for name in names:
-            own = replace(spec, revision=name)
-            yield Checkpoint(f"{model}@{name}", own, model, _step_in_name(name), commits.get(name))
+            revision_spec = replace(spec, revision=name)
+            yield Checkpoint(f"{model}@{name}", revision_spec, model, _step_in_name(name), commits.get(name))
 
 
 def _revisions(model: str) -> dict[str, str]:

@@ -59,12 +59,12 @@ class Pair(NamedTuple):
 def build(request: BuildRequest, lexicon: Path | None = None) -> Built:
     files = treebank_files(request.inputs)
     treebanks = [(_read(path, name), name) for path, name in files]
-    sentences = [sentence for own, _ in treebanks for sentence in own]
+    sentences = [sentence for treebank, _ in treebanks for sentence in treebank]
     split = split_documents((sentence.document for sentence in sentences), request.held_out, request.seed)
     in_urdu = sum(any(has_urdu(word.form) for word in sentence.words) for sentence in sentences)
     if 2 * in_urdu > len(sentences):
         return replace(urdu_pairs(sentences, split, request), sources=[path for path, _ in files])
-    lines = [line for own, name in treebanks for line in _lines(own, name, request.scheme)]
+    lines = [line for treebank, name in treebanks for line in _lines(treebank, name, request.scheme)]
     known, counts = Inflections(form for line in lines for form in line.forms), _read_lexicon(lexicon)
     shortcuts = Shortcuts([" ".join(form.text for form in line.forms) for line in lines])
     random = Random(request.seed)

@@ -212,11 +212,11 @@ def _shortages(rows: Sequence[Row], pool: Sequence[Excerpt], ontology: Ontology)
     """For each family that has few items or few options, the terms that ran out."""
     passages = Counter(excerpt.answer for excerpt in pool)
     for family, terms in ontology.items():
-        own, full = [row for row in rows if row["family"] == family], min(OPTIONS, len(terms))
-        options = len(own[0]["options"]) if own else full
-        if len(own) >= FEW_ITEMS and options == full:
+        family_rows, full = [row for row in rows if row["family"] == family], min(OPTIONS, len(terms))
+        options = len(family_rows[0]["options"]) if family_rows else full
+        if len(family_rows) >= FEW_ITEMS and options == full:
             continue
-        has = counted(len(own), "item") + (f" with {options} options" if options < full else "")
+        has = counted(len(family_rows), "item") + (f" with {options} options" if options < full else "")
         scarce = [term for term in terms if passages[term] * full < FEW_ITEMS]
         if len(terms) - len(scarce) < full:
             counts = ", ".join(

@@ -106,10 +106,10 @@ def built_from(
     def candidates() -> Iterator[list[Variant[tuple[Draft, str]]]]:
         for done, draft in enumerate(drafts):
             request.progress(done, len(found.usable))
-            own = shortcuts.option_scores("", draft.right)
+            right_scores = shortcuts.option_scores("", draft.right)
             wrong = islice(draft.wrong, MOST_WRONG_OPTIONS)
             if variants := [
-                variant((draft, other), [own, shortcuts.option_scores("", other)]) for other in wrong
+                variant((draft, other), [right_scores, shortcuts.option_scores("", other)]) for other in wrong
             ]:
                 yield variants
             else:

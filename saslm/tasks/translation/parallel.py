@@ -133,9 +133,9 @@ def _table(text: str, path: Path, name: str, overrides: Mapping[str, str] | None
             if needed not in fields or not isinstance(fields[needed], str | None):
                 cause = f"no {needed!r} text (the row has {', '.join(row.fields)})"
                 raise row.error(cause, f"Name its field with --field {needed}=NAME.")
-        own = f"{name}:{position}" if is_blank(fields.get("id")) else str(as_id(fields["id"], position))
-        document = own if is_blank(fields.get("document")) else str(fields["document"])
-        pairs.append(Pair(own, document, fields["sanskrit"] or "", fields["reference"] or ""))
+        pair_id = f"{name}:{position}" if is_blank(fields.get("id")) else str(as_id(fields["id"], position))
+        document = pair_id if is_blank(fields.get("document")) else str(fields["document"])
+        pairs.append(Pair(pair_id, document, fields["sanskrit"] or "", fields["reference"] or ""))
     return pairs
 
 

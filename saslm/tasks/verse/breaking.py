@@ -59,8 +59,8 @@ def swaps_of(verse: SoundVerse, random: Random) -> tuple[list[Swap], list[Swap]]
     """
     orders = list(_natural_orders(verse))
     random.shuffle(orders)
-    own, *others = marked_weights([verse.slp1(), *(verse.slp1(words) for *_, words in orders)])
-    changes = [sum(map(str.__ne__, own, other)) for other in others]
+    original, *others = marked_weights([verse.slp1(), *(verse.slp1(words) for *_, words in orders)])
+    changes = [sum(map(str.__ne__, original, other)) for other in others]
 
     def scanned(indexes: Iterable[int]) -> Iterator[Swap]:
         for first, second, words in (orders[index] for index in islice(indexes, MOST_TRIES)):
@@ -130,8 +130,8 @@ def _setting(words: Sequence[str], gaps: Sequence[str], at: int) -> tuple[str, b
 def _is_plainly_sound(scan: Scan, real: Scan) -> bool:
     """It scans with no licence, and no rarer form of the sloka, that the real verse does without."""
     return scan.valid and all(
-        len(pada.licences) <= len(own.licences) and pada.vipula in (None, own.vipula)
-        for pada, own in zip(scan.padas, real.padas, strict=False)
+        len(pada.licences) <= len(real_pada.licences) and pada.vipula in (None, real_pada.vipula)
+        for pada, real_pada in zip(scan.padas, real.padas, strict=False)
     )
 
 

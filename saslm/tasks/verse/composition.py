@@ -151,16 +151,16 @@ def build(request: BuildRequest, metre: Sequence[str] = (), topic: Sequence[str]
     skipped: Counter[str] = Counter()
     metres, topics, asked = list(map(resolve_metre, metre)), list(topic), []
     for path, _ in files:
-        for own_metre, own_topic in _requests(path, skipped):
-            if own_metre and own_topic:
-                asked.append((own_metre, own_topic))
+        for row_metre, row_topic in _requests(path, skipped):
+            if row_metre and row_topic:
+                asked.append((row_metre, row_topic))
             else:
-                (metres if own_metre else topics).append(own_metre or own_topic)
+                (metres if row_metre else topics).append(row_metre or row_topic)
     if metres or topics or not files:
         asked += product(dict.fromkeys(metres or USUAL_METRES), dict.fromkeys(topics or USUAL_TOPICS))
     distinct = list(dict.fromkeys(asked))
     skipped["it repeats an earlier request"] += len(asked) - len(distinct)
-    split = split_documents((own_topic for _, own_topic in distinct), request.held_out, request.seed)
+    split = split_documents((row_topic for _, row_topic in distinct), request.held_out, request.seed)
     rows = [_row(number, *pair) for number, pair in enumerate(distinct, 1) if pair[1] in split.held_out]
     chosen = sample_in_order(rows, request.limit, Random(request.seed))
     return Built(chosen, [path for path, _ in files], split, skipped)

@@ -52,8 +52,8 @@ def with_rivals(
     def candidates() -> Iterator[list[Variant[list[Ending]]]]:
         for done, ending in enumerate(endings):
             request.progress(done, len(endings))
-            own_work = by_work.get((_kind(ending), ending.verse.work), [])
-            peers = own_work if len(own_work) > ENOUGH_PEERS else by_kind[_kind(ending)]
+            same_work = by_work.get((_kind(ending), ending.verse.work), [])
+            peers = same_work if len(same_work) > ENOUGH_PEERS else by_kind[_kind(ending)]
             if len(peers) == 1:
                 skipped["no other verse is in its metre"] += 1
             elif rivals := _matched(ending, peers):
@@ -88,10 +88,12 @@ def _variants(
     ending: Ending, rivals: Sequence[Ending], shortcuts: Shortcuts, random: Random
 ) -> list[Variant[list[Ending]]]:
     opening, delimiter = ending.verse.slp1(end=ending.cut), ending.verse.gaps[ending.cut - 1][-1]
-    own, *others = (shortcuts.option_scores(opening, each.slp1, delimiter) for each in (ending, *rivals))
+    right_scores, *others = (
+        shortcuts.option_scores(opening, each.slp1, delimiter) for each in (ending, *rivals)
+    )
     sets = combinations(random.sample(range(len(rivals)), len(rivals)), min(len(rivals), OPTION_COUNT - 1))
     return [
-        variant([ending, *(rivals[at] for at in chosen)], [own, *(others[at] for at in chosen)])
+        variant([ending, *(rivals[at] for at in chosen)], [right_scores, *(others[at] for at in chosen)])
         for chosen in sets
     ]
 

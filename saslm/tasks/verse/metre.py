@@ -121,8 +121,8 @@ def _usable(
                 [(swap, _option_scores(verse, swap, shortcuts)) for swap in kind] for kind in swaps
             )
             yield [
-                variant(Twins(verse, one, other), [own, others])
-                for (one, own), (other, others) in product(sound, broken)
+                variant(Twins(verse, one, other), [sound_scores, broken_scores])
+                for (one, sound_scores), (other, broken_scores) in product(sound, broken)
             ]
         elif swaps[1]:
             skipped["no natural swap of two words keeps its metre"] += 1

@@ -56,7 +56,7 @@ def grade(item: Item, prediction: Any) -> Grade:
         return apart
     found = None if scan is None else scan.metre or NO_METRE
     truth = given[0] if given else str(found)
-    right = {name for own in given or [truth] for name in _names_for(own)}
+    right = {name for metre in given or [truth] for name in _names_for(metre)}
     if scan and scan.metre and scan.valid:
         right |= _names_for(scan.metre)
     said = read_name(prediction) or (plain if (plain := _plain(unwrap(prediction))) in given else None)

@@ -62,9 +62,11 @@ class SoundVerse:
 
     def fields(self, task: str) -> dict[str, Any]:
         """What every item made from this verse opens with."""
-        own = {"id": f"{task}/{self.id}", "family": self.metre, "document": self.document}
+        opening = {"id": f"{task}/{self.id}", "family": self.metre, "document": self.document}
         carried = {name: self.source.fields.get(name) for name in ("work", "origin", "source", "licence")}
-        return own | {"scheme": self.scan.scheme} | {name: value for name, value in carried.items() if value}
+        return (
+            opening | {"scheme": self.scan.scheme} | {name: value for name, value in carried.items() if value}
+        )
 
     def slp1(self, words: Sequence[str] | None = None, start: int = 0, end: int | None = None) -> str:
         """These words, or the verse's own, between the verse's gaps."""

@@ -87,7 +87,9 @@ def _sanskrit_scheme(sample: str) -> str | None:
 def _hold_out(documents: Sequence[str]) -> tuple[Sequence[str], list[str]]:
     """The documents without some evenly spread verses, and those verses."""
     lines = [[line for line in document.split("\n") if line.strip()] for document in documents]
-    places = [(number, at) for number, own in enumerate(lines) for at in range(0, len(own), 2)]
+    places = [
+        (number, at) for number, of_document in enumerate(lines) for at in range(0, len(of_document), 2)
+    ]
     step = max(FEWEST_LINES_APART // 2, len(places) // LINES_TRIED)
     found = [(number, at) for number, at in places[::step] if _scans(lines[number][at : at + 2])]
     if len(found) < FEWEST_REAL_VERSES:
@@ -97,7 +99,7 @@ def _hold_out(documents: Sequence[str]) -> tuple[Sequence[str], list[str]]:
         pair = lines[number][at : at + 2]
         verses.append("\n".join(pair))
         lines[number][at : at + 2] = [""] * len(pair)
-    return ["\n".join(own) for own in lines], verses
+    return ["\n".join(of_document) for of_document in lines], verses
 
 
 def _scans(lines: Sequence[str]) -> bool:
