@@ -185,7 +185,7 @@ def predict(
 def _ready(
     model: Any, tokenizer: Any, start_token: str | None, window: int | None, add_start_token: bool
 ) -> LanguageModel:
-    """A module is wrapped anew for every call, since training changes its weights in between."""
+    """The model, ready to use. A module is wrapped for every call, since training changes its weights."""
     if isinstance(model, str | os.PathLike):
         model = load_model(model, tokenizer=tokenizer, start_token=start_token)
     elif not isinstance(model, LanguageModel):

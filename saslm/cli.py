@@ -55,7 +55,7 @@ class Saslm(click.Group):
         return super().main(*arguments, **options)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """--task-file may stand after the command too. It is read first, since `build` needs its names."""
+        """Parse with --task-file first, wherever it stands, since `build` needs its names."""
         first: list[str] = []
         rest: list[str] = []
         for argument in (remaining := iter(args)):
@@ -127,7 +127,7 @@ def _prepare_streams() -> None:
 
 @contextmanager
 def _input_warnings_printed() -> Iterator[None]:
-    """What the readers passed over is printed once, like any other warning of ours."""
+    """Print each warning of what the readers passed over once, like any other warning of ours."""
     show_others, shown = warnings.showwarning, set()
 
     def show(message: Warning | str, category: type[Warning], *place: Any) -> None:
@@ -145,7 +145,7 @@ def _input_warnings_printed() -> Iterator[None]:
 
 
 def _drop_unwritable_output() -> None:
-    """Python flushes standard output again as it exits, and would print a traceback of its own."""
+    """Discard output that cannot be written, or Python's flush at exit would print a traceback."""
     try:
         sys.stdout.flush()
     except OSError:

@@ -29,7 +29,7 @@ def perplexity(bits_per_token: float) -> float | None:
 
 
 def unique_names(names: Sequence[str]) -> list[str]:
-    """A name that comes again gets a number: `model`, `model #2`."""
+    """The names, with a number on each that comes again: `model`, `model #2`."""
     seen: Counter[str] = Counter()
     unique = []
     for name in names:
@@ -111,7 +111,7 @@ def conclude(
 
 
 def rank(entries: Sequence[Entry], differences: Sequence[Pair]) -> Ranking:
-    """A model that was not given the whole text wins nothing. Nor does a tie, or a model with no rival."""
+    """The winner by each measure. A model that lost text wins nothing, nor does a tie or a lone model."""
     fair = _fair(entries) if len(entries) > 1 else []
     best, by_perplexity = _lowest(fair, "bpc"), _lowest(fair, "perplexity")
     leads = _leads(best, fair, differences)

@@ -28,7 +28,7 @@ class Shown:
 
 
 def paired_schemes(model_scheme: str | Sequence[str] | None, count: int) -> list[str | None]:
-    """One scheme serves all the models, or several pair with them in order."""
+    """Each model's scheme: one serves them all, or several pair with them in order."""
     names = [model_scheme] if isinstance(model_scheme, str) else model_scheme or ()
     schemes: list[str | None] = [resolve_scheme(name) for name in names] or [None]
     if len(schemes) not in (1, count):

@@ -37,7 +37,7 @@ class BpcResult:
 
 
 def read_bpc(result: Result) -> BpcResult:
-    """The conclusions are drawn again from the figures, so an old or edited result has the right ones."""
+    """A stored result, checked. Its conclusions are drawn again, since it may be old or edited."""
     settings = checked({"use": "models"} | result.settings, Settings, "settings")
     items = [_ABSENT | item if isinstance(item, dict) else item for item in result.items]
     entries = checked(items, list[Entry], "items")
@@ -58,7 +58,7 @@ def read_bpc(result: Result) -> BpcResult:
 
 
 def _still_true(figures: Measurement, entries: Sequence[Entry]) -> Measurement:
-    """Without the tests that no longer fit the entries, because one of those was changed or removed."""
+    """The figures, without the tests whose entries were changed or removed."""
     bpc = {entry["name"]: entry["bpc"] for entry in entries}
 
     def fits(gap: Gap, first: float) -> bool:

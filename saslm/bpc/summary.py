@@ -59,7 +59,7 @@ def summarise(
     *,
     of_twins: bool = False,
 ) -> tuple[list[Entry], Summary]:
-    """If a model lost some text, all are measured again on the lines that every one gives back."""
+    """The entries and summary. If a model lost text, all are measured again on the lines that none lost."""
     entries, figures = _figures(text, contenders)
     warnings = [_lost_text(entry["name"], lost) for entry in entries if (lost := entry["round_trip_example"])]
     whole = _on_whole_lines(text, contenders) if warnings else None
@@ -204,7 +204,7 @@ def _converted(interval: Interval, convert: Callable[[float], float | None]) -> 
 
 
 def _difference(corpus: Corpus, first: Contender, second: Contender) -> Difference:
-    """In bits per character. With several seeds, their spread adds to the text's (Welch-Satterthwaite)."""
+    """The gap in bits per character. The seeds' spread adds to the text's (Welch-Satterthwaite)."""
     before, after, chars = (
         corpus.by_unit(first.bits),
         corpus.by_unit(second.bits),

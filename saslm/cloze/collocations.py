@@ -18,7 +18,7 @@ class Collocations:
     counts: Counter[tuple[tuple[str, ...], str | None]] = field(default_factory=Counter)
 
     def add(self, before: Sequence[str], term: str) -> None:
-        """`before` has the nearest word first."""
+        """Count the term after these words, of which the nearest comes first."""
         for length in range(len(before) + 1):
             self.counts.update([(tuple(before[:length]), term), (tuple(before[:length]), None)])
 

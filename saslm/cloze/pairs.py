@@ -76,7 +76,7 @@ class Pairs:
 
 
 def passage_of(entry: Entry) -> Passage | None:
-    """None where there is no passage of real text. In a made-up one, a planted cue may decide every pair."""
+    """The entry's passage of real text, or None. In a made-up one, a planted cue may decide every pair."""
     if entry["context"] == "" or entry.get("template") or entry.get("origin") in _NOT_REAL_TEXT:
         return None
     return Passage(entry["task"], entry["family"], entry["document"], entry["options"], entry["gold"])

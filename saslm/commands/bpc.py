@@ -50,7 +50,7 @@ _count = partial(click.option, type=click.IntRange(min=1), metavar="N")
 
 
 def _held_out_text(folder: str, given: Mapping[str, Any]) -> list[Target]:
-    """The twins' own folders are checked once their names and their split are known."""
+    """The held-out file, as an output to check. The twins' folders wait for their names and their split."""
     from saslm.twins.folder import HELD_OUT_FILE
 
     return [(Path(folder, HELD_OUT_FILE), ROWS)] if Path(folder).is_dir() else []

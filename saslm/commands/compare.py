@@ -16,7 +16,7 @@ from saslm.report.views.compare import part
 
 class Compare(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """The files that follow a `--group NAME=FILE` belong to that group too."""
+        """Parse, with the files that follow a `--group NAME=FILE` in that group too."""
         spelt: list[str] = []
         group = None
         for previous, argument in zip(["", *args], args, strict=False):
@@ -91,7 +91,7 @@ def _recipes(groups: tuple[str, ...]) -> dict[str, list[Path]]:
 
 
 def _files(text: str, separators: tuple[str | None, ...]) -> list[Path]:
-    """A name that exists is taken whole, so it may hold commas, spaces or brackets."""
+    """The files that a text names. A name that exists is taken whole, even with commas or brackets."""
     if not text:
         return []
     if glob.glob(glob.escape(text)):  # noqa: PTH207

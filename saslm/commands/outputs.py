@@ -43,7 +43,7 @@ FOLDER = Output(lambda path, parameters: [])
 
 
 def guarded(command: click.Command) -> click.Command:
-    """The command, made to check its outputs before it runs. So are the subcommands that it has by now."""
+    """The command and the subcommands already added to it, made to check their outputs before they run."""
     for subcommand in getattr(command, "commands", {}).values():
         guarded(subcommand)
     run = command.callback

@@ -205,7 +205,7 @@ def _check_measure(measure: str | None, tasks: Sequence[Paired]) -> None:
 
 
 def _ranking(sides: Sequence[_Side], measure: str | None, tests: int, warnings: list[str]) -> Ranking | None:
-    """The ranking shares the pairs' correction, so that it claims nothing that they do not."""
+    """The sides' ranking, under the pairs' correction so that it claims nothing that they do not."""
     try:
         tasks = pair_runs([run for side in sides for run in side.runs], [])
     except InputError:

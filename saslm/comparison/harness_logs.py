@@ -31,7 +31,7 @@ def is_harness_log(path: Path) -> bool:
 
 
 def read_harness_log(path: Path) -> Run:
-    """From a folder, a `results_TIME.json` or a samples file. The latest run of each task counts."""
+    """Each task's latest run, from a folder, a `results_TIME.json` or a samples file."""
     files = sorted(path.rglob("samples_*")) if path.is_dir() else _beside(path) or [path]
     logs = [(file, named) for file in files if (named := _SAMPLES.fullmatch(file.name))]
     if not logs:

@@ -150,7 +150,7 @@ def add_item(task: TaskScores, item_id: object, item: Scored) -> None:
 
 
 def has_blocks(result: Result) -> bool:
-    """Blocks only divide the documents' bits, so they are not used if the documents were edited."""
+    """Whether a `bpc` result has blocks that add up to its documents' bits, as an edited one may not."""
     if result.command != "bpc":
         return False
     try:
@@ -228,7 +228,7 @@ def _grade_run(result: Result, source: str) -> Run:
 
 
 def _is_counted(entry: _Graded) -> bool:
-    """An unreadable answer is a miss; what is not the model's doing is outside n."""
+    """Whether the entry is in n. An unreadable answer is, and what is not the model's doing is not."""
     if entry["outcome"] not in OUTCOMES:
         cause = f"item {entry['id']} has the outcome {entry['outcome']!r}"
         raise InputError(cause, f"Use one of: {', '.join(OUTCOMES)}.")
@@ -275,6 +275,6 @@ def _plain(value: Any) -> str | None:
 
 
 def _items_hash(result: Result) -> str | None:
-    """Where the entries do not hold their questions, only the signature can show that they differ."""
+    """The signature's hash of the items, where no entry holds a question to show that they differ."""
     holds_questions = any(value for entry in result.items for value in _question(entry).values())
     return None if holds_questions else signed(result, "items")

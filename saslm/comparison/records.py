@@ -146,5 +146,5 @@ def outcome(test: Test) -> StoredVerdict:
 
 
 def _verdict(test: Test) -> Verdict:
-    """The stored p is corrected already, so the test is decided as if it stood alone."""
+    """The test's verdict, decided as if it stood alone, since the stored p is corrected already."""
     return decide([[] if test["p_holm"] is None else [lead_of(test, test["p_holm"])]])[0].verdict

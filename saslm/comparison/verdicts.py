@@ -36,7 +36,7 @@ class Pending:
 
 
 def pending(task: Paired, names: tuple[str, str], first: Side, second: Side, measure: str | None) -> Pending:
-    """An entry's own measure is its task's first, or the pair score if that is asked for."""
+    """A task's tests, with no verdict yet. It shows its first measure, or the pair score if asked for."""
     tests = {each.measure.name: tested(each, first, second) for each in task.reported}
     loss = tests.get(LOG_LOSS.name)
     if loss and measure != LOG_LOSS.name:

@@ -16,7 +16,7 @@ Function = Callable[Parameters, Returned]
 
 
 def taking_names(**uses: Use) -> Callable[[Function[Parameters, Returned]], Function[Parameters, Returned]]:
-    """`uses` says what each of these arguments is for. Each may be one source, or a list of them."""
+    """A decorator that resolves `data:NAME`, alone or in a list, in each argument that `uses` names."""
 
     def decorate(function: Function[Parameters, Returned]) -> Function[Parameters, Returned]:
         @wraps(function)
@@ -43,5 +43,5 @@ def _resolved(value: Any, use: Use, corpus: list[Any]) -> Any:
 
 
 def _announce(text: str) -> None:
-    """The library never prints, so a download, or a set's warning, is told through `warnings`."""
+    """Tell of a download, or a set's warning, through `warnings`, since the library never prints."""
     warn(text, InputWarning, stacklevel=1)

@@ -80,7 +80,7 @@ def lexicon(request: Request) -> Rows:
 
 
 def items(request: Request) -> Rows:
-    """The tasks take turns, so that the first rows are a fair sample."""
+    """The set's rows, with the tasks in turns so that the first rows are a fair sample."""
     from saslm.tasks.build import build_items
 
     chapters, built = _sampled(_unseen(request)), []

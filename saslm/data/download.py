@@ -39,7 +39,7 @@ Announce = Callable[[str], None]
 
 
 def silent(message: str) -> None:
-    """The default: nobody is listening."""
+    """Announce nothing. This is the default."""
 
 
 class _Refusal(Exception):
@@ -126,7 +126,7 @@ def _mirror_folder() -> Path | None:
 
 
 def _copy_by_content(name: str, remotes: Sequence[Remote], folder: Path) -> None:
-    """A pinned file is known by its hash, so it may lie anywhere in the folder, under any name."""
+    """Copy pinned files to the cache. Each is known by its hash, wherever it lies in the folder."""
     sizes = {remote.size_bytes for remote in remotes}
     found = {file_digest(p): p for p in folder.rglob("*") if p.is_file() and p.stat().st_size in sizes}
     for remote in remotes:
@@ -141,7 +141,7 @@ def _copy_by_content(name: str, remotes: Sequence[Remote], folder: Path) -> None
 
 
 def _download(name: str, remote: Remote, base: str, announce: Announce) -> None:
-    """pooch tries again after a cut transfer or a wrong hash, and keeps only a whole file."""
+    """Download one file whole into the cache. pooch tries again after a cut transfer or a wrong hash."""
     import pooch
 
     def download(url: str, draft: str, _: object) -> None:
@@ -259,7 +259,7 @@ def _patiently(ask: Callable[[], Answer], announce: Announce) -> Answer:
 
 
 def _seconds_to_wait(retry_after: str) -> int:
-    """The header gives seconds or a date (RFC 9110, 10.2.3)."""
+    """The pause that a Retry-After header asks for, as seconds or a date (RFC 9110, 10.2.3)."""
     with suppress(ValueError, OverflowError):
         return max(0, ceil(float(retry_after)))
     with suppress(ValueError):

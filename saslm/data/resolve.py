@@ -52,7 +52,7 @@ def resolve(
 
 
 def set_file(named: NamedSet, use: Use, train_corpus: Sequence[AnyPath], announce: Announce) -> Path:
-    """A generated set is made afresh. A downloaded one is kept, under a hash of all that it is made from."""
+    """The set's file: made afresh if generated, and kept under a hash of all its sources if downloaded."""
     if use not in named.makers:
         raise InputError(f"data:{named.name} has no {use}", f"It serves as {' or '.join(named.makers)}.")
     if not named.files:

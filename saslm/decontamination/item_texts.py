@@ -44,7 +44,7 @@ class ItemTexts:
 def read_item_texts(
     source: RowSource, *, scheme: str | None = None, fields: Mapping[str, str] | None = None
 ) -> list[ItemTexts]:
-    """A row need name no task, and its task need not be one that saslm grades."""
+    """Each row's texts to search for. A row may name any task, or none."""
     rows = read_rows(source, columns=column_names(fields))
     named_rows = read_named_rows(rows, fields=fields)
     asked = [(_question(named.fields), _context(named.fields)) for named in named_rows]

@@ -136,7 +136,7 @@ def read_contamination(result: Result) -> tuple[Summary, list[Entry]]:
 
 
 def _unsaid(entry: Mapping[str, object]) -> dict[str, object]:
-    """Another program need give only `id`, `contaminated` and `overlap`."""
+    """Defaults for an entry, since another program need give only `id`, `contaminated` and `overlap`."""
     status = "near-verbatim" if entry.get("contaminated") else "not found"
     return dict.fromkeys(("task", "document", "file", "line", "page")) | {
         "status": status,

@@ -90,7 +90,7 @@ def training_text_path(items_path: AnyPath) -> Path:
 
 
 def _beside(items_path: AnyPath, ending: str) -> Path:
-    """items.jsonl has items.card.json, and gita.metre has gita.metre.card.json."""
+    """A path beside the items: items.jsonl has items.card.json, and gita.metre has gita.metre.card.json."""
     path = Path(items_path)
     return path.parent / f"{path.stem if path.suffix.lower() in ROW_SUFFIXES else path.name}{ending}"
 
@@ -143,7 +143,7 @@ def write_items(
 
 
 def _earlier_card(items: Path) -> Path:
-    """Up to 0.2, a card's name dropped any suffix of the items."""
+    """Where the card of items already here lies. Up to 0.2, its name dropped any suffix of the items."""
     old = items.parent / f"{items.stem}{CARD}"
     is_old = not card_path(items).exists() and _describes(_stored_card(old), items)
     return old if is_old else card_path(items)
@@ -187,7 +187,7 @@ def _is_training_list(card: Mapping[str, Any], path: Path) -> bool:
 
 
 def _is_training_text(card: Mapping[str, Any], path: Path) -> bool:
-    """A card of 0.2 has no hash of the text, only its documents and its length."""
+    """Whether this is the card's training text: by hash or, for a card of 0.2, by documents and length."""
     if "training_text_sha256" in card:
         return bool(file_digest(path) == card["training_text_sha256"])
     documents, chars = set(card["training_documents"]), 0

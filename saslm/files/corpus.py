@@ -109,7 +109,7 @@ def _some(values: Iterable[object]) -> str:
 def read_documents(
     paths: Iterable[AnyPath], *, field: str | None = None, any_field: bool = False
 ) -> Iterator[Document]:
-    """A text file or an edition is one document, as is a table's row or a PDF's chapter.
+    """The documents of these paths: one for each text file, edition, table's row or PDF's chapter.
 
     Ids are unique, and blank documents are left out.
     `field` names the text's column, where that is not `text` or a usual spelling of it.

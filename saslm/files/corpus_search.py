@@ -65,7 +65,7 @@ def search_corpus(
     workers: int | None,
     progress: Progress,
 ) -> Findings:
-    """The findings are the same for any number of workers."""
+    """What the files hold of these passages. The findings are the same for any number of workers."""
     query = _Query(PassageIndex(passages, threshold), spans(p.letters for p in passages), threshold)
     found = Findings()
     longest = max((len(key) for passage in passages for key in passage.skeletons), default=0)
@@ -104,7 +104,7 @@ def _blocks(files: Sequence[Found], repeat_bytes: int, found: Findings) -> Itera
 
 
 def _batches(blocks: Iterable[Block]) -> Iterator[list[Block]]:
-    """Small files go together, since each search has a fixed cost."""
+    """The blocks in batches. Small files go together, since each search has a fixed cost."""
     batch, size = [], 0
     for block in blocks:
         batch.append(block)

@@ -121,7 +121,7 @@ def read_text(path: AnyPath) -> str:
 
 
 def refuse_file_name(argument: str) -> None:
-    """A file named where text is wanted would be read as Sanskrit, and give nonsense."""
+    """Refuse a file's name where text is wanted, since it would be read as Sanskrit and give nonsense."""
     if re.search(r"\.(?:txt|jsonl?|[ct]sv|gz|xml|html?|itx)$", argument, re.IGNORECASE) or (
         re.search(r"[./]\w", argument) and os.path.isfile(argument)  # noqa: PTH113 (takes any length)
     ):

@@ -58,7 +58,7 @@ def read_contents(path: AnyPath) -> Edition | str:
 
 
 def parse_edition(text: str, path: AnyPath) -> Edition | None:
-    """None for a file that is no edition, such as plain text or rows. An edition may have no passages."""
+    """The edition, which may have no passages; or None for any other file, such as plain text or rows."""
     form = edition_form(text, path)
     if form is None or not text.strip():
         return None

@@ -46,7 +46,7 @@ def _spellings() -> tuple[str, ...]:
 
 @cache
 def _spellings_of(folder: str) -> tuple[str, ...]:
-    """As it is set and with its links followed, the longer first. A container may have `/`, or none."""
+    """The folder as set and with links followed, the longer first. A container's may be `/`, or unset."""
     given = Path(folder)
     named = {str(path) for path in (given, given.resolve()) if given.is_absolute() and path.name}
     return tuple(sorted(named, key=len, reverse=True))
@@ -54,7 +54,7 @@ def _spellings_of(folder: str) -> tuple[str, ...]:
 
 @cache
 def _pattern(spellings: tuple[str, ...]) -> re.Pattern[str]:
-    """The folder as a whole, so not /home/ann in /home/anna. A relative path may climb to it."""
+    """A pattern for the whole folder, so not /home/ann in /home/anna. A relative path may climb to it."""
     folders = "|".join(map(re.escape, spellings))
     return re.compile(rf"(?<![\w.~-])(?:(?:\.\./)*\.\.)?(?:{folders})(?:[/\\]|(?![\w-]|\.\w))")
 

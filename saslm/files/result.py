@@ -66,7 +66,7 @@ class Result:
             draft.write_bytes(data)
 
     def _may_replace(self, path: Path) -> bool:
-        """A manifest may also replace a manifest, and a key the key of the same sheet."""
+        """Whether the file is a plain result, or like this one a manifest or the key of the same sheet."""
         head = result_head(path)
         is_alike = head and head["command"] == self.command
         if is_alike and head["settings"].get("sheet") == self.settings.get("sheet"):

@@ -116,7 +116,7 @@ def parse_rows(
 
 
 def unfenced(text: str) -> str:
-    """Without the Markdown fence that a chat puts round a file. Line numbers stay as they were."""
+    """The text without the Markdown fence that a chat puts round a file. Line numbers stay as they were."""
     opening = _FENCE.match(text)
     return text[: opening.start(1)] + text[opening.end() :].rstrip().removesuffix("```") if opening else text
 

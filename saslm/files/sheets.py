@@ -21,7 +21,7 @@ Record = tuple[int, list[str]]
 
 
 def holds_rows(text: str, name: str, columns: Collection[str]) -> bool:
-    """JSON or a table, and not plain text? A pipe has no name, and Excel saves a table as .txt."""
+    """Whether it is JSON or a table, not plain text. A pipe has no name, and Excel saves a table as .txt."""
     if _ROW_FILE.search(name) or _JSON_START.match(text):
         return True
     header = text[:4000].lstrip().partition("\n")[0]

@@ -107,7 +107,7 @@ JUDGE_REPLIES = Kind("a judge's replies that saslm saved", partial(_holds_replie
 
 
 def refuse_newer_row(row: Mapping[str, Any], path: AnyPath) -> None:
-    """In a row that no store wrote, `format` is the user's own field."""
+    """Refuse a store's row of a newer format. In any other row, `format` is the user's own field."""
     if "request_hash" in row and type(row.get("format")) is int:
         check_format(row, FORMAT, path)
 

@@ -81,7 +81,7 @@ class Book(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        """A plain text has one scheme throughout, while each row has its own."""
+        """Whether it is plain text, with one scheme throughout, and not rows, which each have their own."""
         return self.split != "rows"
 
 
@@ -170,7 +170,7 @@ def _from_edition(edition: Edition, name: str, split: str, is_one_verse: VerseTe
 
 
 def _printed_lines(passage: Passage) -> "Pieces":
-    """A blank line follows, unless a double danda with no number may have ended only half a verse."""
+    """The passage's lines and then a blank one, unless an unnumbered double danda may end half a verse."""
     lines = list(enumerate(passage.lines, passage.line))
     number, last = lines.pop()
     if passage.id:
@@ -179,7 +179,7 @@ def _printed_lines(passage: Passage) -> "Pieces":
 
 
 def _with_unique_ids(verses: list[Verse]) -> list[Verse]:
-    """An id that comes again gets `~2`, `~3` and so on. A verse has the first claim to it."""
+    """The verses, with `~2`, `~3` and so on after a repeated id. A verse keeps its id before prose does."""
     seen: Counter[Id] = Counter()
     for at in sorted(range(len(verses)), key=lambda at: verses[at].kind == "prose"):
         name = verses[at].id
@@ -278,7 +278,10 @@ def _start_of_verse(block: Pieces, is_one_verse: VerseTest | None) -> int:
 
 
 def _with_halves_paired(pieces: Pieces, is_one_verse: VerseTest | None) -> Pieces:
-    """Wikisource ends each half-verse with a double danda, and a web page may leave a blank line after it."""
+    """The pieces, with half-verses joined into verses.
+
+    Wikisource ends each half-verse with a double danda, and a web page may leave a blank line after it.
+    """
     verses: Pieces = []
     run: Pieces = []
     for piece in pieces:

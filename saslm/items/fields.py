@@ -153,7 +153,7 @@ def _repeat_the_prefix(found: Fields) -> bool:
 
 
 def _question_after_passage(named: Fields, given: Fields) -> dict[str, str]:
-    """A passage with a question about it is asked, and scored, as one text."""
+    """The fields that join a passage and a question about it, to be asked and scored as one text."""
     passage, question = _value(given, _PASSAGES), _value(given, _QUESTIONS)
     if (passage is None and question is None) or "raw" in named:
         return {}

@@ -37,7 +37,7 @@ class Item:
 
     @property
     def prediction(self) -> Prediction | None:
-        """None where the row has neither a prediction nor a reason for lacking one."""
+        """The row's prediction, or None where it has neither one nor a reason for lacking one."""
         status, error = str(self.row.get("status") or "").strip().lower(), str(self.row.get("error") or "")
         value = self.row.get("prediction")
         if status == MISSING:
@@ -78,7 +78,7 @@ class ChoiceItem:
 
     @property
     def saturated(self) -> bool:
-        """A sentence against a shuffle of its words, which every model tells apart."""
+        """Whether it sets a sentence against a shuffle of its words, which every model tells apart."""
         return self.kind == "shuffle"
 
     def error(self, cause: str, remedy: str = "") -> InputError:

@@ -55,7 +55,7 @@ def _columns(keys: tuple[str, ...], name: str) -> list[str]:
 
 
 def _is_one_distractor(cell: Any, answer: Any) -> bool:
-    """A cell is not cut at a comma or a danda where the answer shows that such marks are part of the text."""
+    """Whether a cell stays whole, since the answer shows that its commas or dandas are part of the text."""
     if not isinstance(cell, str) or not isinstance(answer, str):
         return False
     if cell.lstrip().startswith(("['", '["')):

@@ -87,7 +87,7 @@ class Server:
         return str(self.url().copy_with(query=None, fragment=None))
 
     def identity(self) -> Mapping[str, Any]:
-        """Files get shared, so they hold only a digest of the address."""
+        """The model's name and only a digest of its address, since files get shared."""
         return {"model": self.name, "endpoint": digest(self.address)}
 
     def shown(self, prompt: Prompt) -> str:
@@ -245,7 +245,7 @@ class _Session:
         raise _Failure(cause, retry=retry, remedy=_SET_UP_REMEDIES.get(status, ""))
 
     def _post(self, payload: Mapping[str, Any]) -> tuple[httpx.Response, str]:
-        """httpx's own time-outs bound each read. Only a cancelled task bounds the whole request."""
+        """The reply to one request. A cancelled task bounds its time, since httpx bounds only each read."""
         try:
             return asyncio.run(self._post_in_time(payload))
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
@@ -325,7 +325,7 @@ class _Session:
         return one_line(self._hide_key(text))
 
     def _hide_key(self, text: str) -> str:
-        """Servers echo a key that they refuse, sometimes with JSON's escaped slashes."""
+        """The text without the key. Servers echo one that they refuse, sometimes with escaped slashes."""
         if len(self.key) < _SHORTEST_SECRET_CHARS:
             return text
         return text.replace(self.key, "[key]").replace(self.key.replace("/", "\\/"), "[key]")

@@ -166,7 +166,7 @@ def _has_no_macrons(sample: str, scheme: str | None) -> bool:
 
 
 def _row_scheme(verse: Verse) -> str:
-    """A row's own `scheme` settles ASCII, which could be several. Any other text shows what it is."""
+    """The verse's scheme: detected, unless its row names one for ASCII, which could be several."""
     text = verse.text[:MAX_VERSE_CHARS]
     if text.isascii() and isinstance(named := verse.fields.get("scheme"), str):
         try:
@@ -177,7 +177,7 @@ def _row_scheme(verse: Verse) -> str:
 
 
 def _entries(verses: Sequence[Verse], scheme: str, job: _Job) -> Iterator[Entry]:
-    """The verses are read and weighed as one string, which is what makes a book fast."""
+    """An entry for each verse. They are read and weighed as one string, which makes a book fast."""
     texts = [
         verse.text.replace(BETWEEN_VERSES, " ") if len(verse.text) <= MAX_VERSE_CHARS else ""
         for verse in verses

@@ -65,7 +65,7 @@ class Pada:
 
     @cached_property
     def fields(self) -> StoredPada:
-        """As JSON. Equal padas of a book share one dict, so copy it before changing it."""
+        """The pada as JSON. Equal padas of a book share one dict, so copy it before changing it."""
         fields: StoredPada = {
             "weights": self.weights,
             "faults": [fault.fields for fault in self.faults],

@@ -160,7 +160,7 @@ def _cheapest_near(
 
 
 def _most_faults(candidate: Candidate) -> float:
-    """With more faults than this, too many texts come near the metre for its name to mean anything."""
+    """The most faults that the metre is named with. With more, too many texts come near it."""
     rules = candidate.padas.rules
     if candidate.metre.family in MORAIC_FAMILIES:
         return 2 if len(rules) == 4 else 0
@@ -202,7 +202,10 @@ def _verdict(match: Match, prose_bits: float) -> Fit:
 
 
 def _is_plausible(candidate: Candidate, breaks: dict[int, str]) -> bool:
-    """A metre that fixes few weights would fit prose of its length, unless the lines mark its parts."""
+    """Whether the metre may be named.
+
+    A metre that fixes few weights would fit prose of its length, unless the lines mark its parts.
+    """
     rules = candidate.padas.rules
     if rules[0].longest < _SHORTEST_UNMARKED_PADA:
         return rules[0].longest in breaks

@@ -15,7 +15,7 @@ def is_surely_prose(verse: Verse, marked: str) -> bool:
 
 
 def is_prose(verse: Verse, scan: Scan | None, *, book_marks_verse: bool, metre_given: bool) -> bool:
-    """`scan` is None for a passage that cannot be read. A doubtful one is verse, to hide no failure."""
+    """Whether a passage is prose. `scan` is None if unreadable. In doubt it is verse, to hide nothing."""
     if verse.kind:
         return verse.kind == "prose"
     if scan and scan.reason:

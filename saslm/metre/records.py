@@ -115,7 +115,7 @@ class Scans(NamedTuple):
 
 
 def as_scans(result: Result) -> Scans:
-    """Of a result that was just made. Checking a whole epic's entries would add a quarter to the run."""
+    """The parts of a result just made, unchecked: checking an epic would add a quarter to the run."""
     return Scans(
         cast(Settings, result.settings), cast(Summary, result.summary), cast(list[Entry], result.items)
     )

@@ -277,7 +277,7 @@ def _not_sanskrit(slp1: str, scheme: str, marked: str, why: str) -> Scan:
 
 
 def _note_or_refuse(unknown: list[str], scheme: str) -> str:
-    """A Latin letter in romanised text may be English, which is only prose. Any other is an error."""
+    """A note on unknown Latin letters in romanised text, which may be English. Any other is an error."""
     if scheme in SCRIPTS or not all(char.isascii() and char.isalpha() for char in unknown):
         remedy = "Correct the text, or name its script with --scheme."
         raise InputError(f"{_named(unknown)} cannot be read as {scheme}", remedy)

@@ -58,7 +58,7 @@ def _is_likelier_than(verdict: Fit, *, is_even: bool, has_beat: bool) -> bool:
 
 
 def _morae(weights: str) -> int:
-    """The last syllable counts as heavy."""
+    """How many morae the weights make. The last syllable counts as heavy."""
     return len(weights) + weights[:-1].count("G") + 1
 
 

@@ -51,7 +51,7 @@ def tristubh_rules() -> tuple[PadaRule, PadaRule]:
 
 
 def is_all_hypermetric(padas: Sequence[Pada]) -> bool:
-    """Such a verse is some jagati, and no tristubh."""
+    """Whether every pada is too long, which makes the verse some jagati and no tristubh."""
     return len(padas) > 1 and all(len(pada.weights) > SYLLABLES for pada in padas)
 
 

@@ -234,7 +234,7 @@ def _readings(
 def _with_cadence(
     written: str, spoken: str, licences: tuple[Licence, ...], number: int, strict: bool
 ) -> tuple[float, Pada]:
-    """One unusual weight in the cadence is a licence, and more are faults."""
+    """The pada and its evidence. One unusual weight in the cadence is a licence, and more are faults."""
     cadence = CADENCES[len(spoken)]
     first = len(spoken) - len(cadence)
     found = spoken[first - 1 : -1]

@@ -71,7 +71,7 @@ MOST_MODELS_COMPARED = 8
 def assemble(
     results: Sequence[Result], *, title: str | None = None, misses: bool = True, skipped: Sequence[str] = ()
 ) -> Report:
-    """`skipped` says what was left out, and why."""
+    """The report of these results. `skipped` says what was left out, and why."""
     results = with_short_names(results)
     results = joined_by_text([*results, *_comparisons_lacking(results)])
     placed = [_place(result, misses) for result in results]
@@ -106,7 +106,7 @@ def _subset(result: Result) -> str:
 
 
 def _comparisons_lacking(results: Sequence[Result]) -> Iterator[Result]:
-    """Several models on the same items are compared with the first, unless a comparison was given."""
+    """A comparison for each set of models on the same items, unless one was given."""
     if any(result.command in ("compare", "sweep") for result in results):
         return
     measured = [result for result in results if result.command in ("score", "grade", "bpc")]
@@ -162,14 +162,14 @@ def _place(result: Result, misses: bool) -> tuple[Topic, Part]:
 
 
 def _is_shown(block: Block, misses: bool) -> bool:
-    """Confusions quote the items' options, so they go with the misses."""
+    """Whether the report has this block. Confusions quote options, so they go with the misses."""
     if isinstance(block, Cases):
         return bool(misses and block.cases)
     return misses if isinstance(block, Confusions) else not isinstance(block, Listing)
 
 
 def _side_by_side(parts: Sequence[Part]) -> list[Part]:
-    """Parts that share a title are numbered, and each limit is said once."""
+    """The parts, numbered where they share a title, and with each limit said once."""
     titles = Counter(part.title for part in parts)
     seen: Counter[str] = Counter()
     said: set[str] = set()

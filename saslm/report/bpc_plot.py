@@ -43,7 +43,7 @@ def check_plot_path(path: AnyPath) -> None:
 
 
 def _is_our_plot(path: Path) -> bool:
-    """Drawn by Matplotlib, not saved again by an editor, and of our title or our size."""
+    """Whether Matplotlib drew this file with our title or size, and no editor has saved it again."""
     from PIL import Image
 
     data = path.read_bytes()

@@ -31,7 +31,7 @@ def with_short_names(results: Sequence[Result]) -> list[Result]:
 
 
 def _without_home(result: Result) -> Result:
-    """As it would be stored now: it may be in memory, or from an earlier release."""
+    """The result with `~/` for the home folder, which one in memory or of an earlier release may name."""
     parts = without_home(
         {part: getattr(result, part) for part in ("signature", "settings", "summary", "limits")}
     )
@@ -40,7 +40,7 @@ def _without_home(result: Result) -> Result:
 
 
 def renamed(result: Result, short: Mapping[str, str]) -> Result:
-    """With each of these names replaced, wherever it stands whole. An item's own text is left alone."""
+    """The result with each of these names replaced, wherever it stands whole, except in an item's text."""
     paths = "|".join(map(re.escape, sorted(short, key=len, reverse=True)))
     pattern = re.compile(rf"(?<![\w/~])(?:{paths})(?!\w)")
 

@@ -100,7 +100,7 @@ def _aside(key: Path, sheet: str) -> Path:
 
 
 def _is_unrated(path: Path, key: Path) -> bool:
-    """A page, or a spreadsheet in which no cell was filled in or changed."""
+    """Whether it is a sheet's page, or a spreadsheet in which no cell was filled in or changed."""
     if is_sheet_page(path):
         return True
     if b"number" not in opening(path).replace(b"\0", b"").lower():
@@ -167,7 +167,7 @@ def _page(key: Key) -> str:
 
 
 def _spreadsheet(key: Key) -> str:
-    """With a byte-order mark, which is how Excel knows UTF-8."""
+    """The sheet as CSV, with a byte-order mark, which is how Excel knows UTF-8."""
     text = io.StringIO()
     csv.writer(text).writerows([_COLUMNS, *_rows(key)])
     return "\ufeff" + text.getvalue()

@@ -25,7 +25,7 @@ def is_sheet_page(path: Path) -> bool:
 
 
 def _is_report(path: Path) -> bool:
-    """A report of 0.2 or before has no checksum, and is known by its first and last lines."""
+    """Whether it is a report: by its checksum or, for one of 0.2 or before, by its first and last lines."""
     is_page = _is_page(path)
     if not (is_page or opening(path).startswith(b"# ")):
         return False

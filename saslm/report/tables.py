@@ -151,7 +151,7 @@ def difference_table(
 
 
 def confusions(picks: Iterable[tuple[str, str, Sequence[str]]]) -> list[Confusions]:
-    """From each item's family, answer and picks. A family whose answers hardly repeat is passed over."""
+    """Which option was picked for which answer, by family. One whose answers hardly repeat is left out."""
     families: dict[str, dict[tuple[str, str], float]] = {}
     for family, answer, picked in picks:
         counts = families.setdefault(family, defaultdict(float))
@@ -185,7 +185,7 @@ def _matrix(family: str, counts: Mapping[tuple[str, str], float]) -> Matrix | No
 
 
 def in_words(names: Sequence[str], most: int = MOST_NAMED) -> str:
-    """`a`, `a and b`, `a, b, c and 4 more`."""
+    """The names as a list in prose: `a`, `a and b`, `a, b, c and 4 more`."""
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

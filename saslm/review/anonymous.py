@@ -32,7 +32,7 @@ def _is_of_a_reviewer(key: str, within: bool) -> bool:
 
 
 def _names(value: Any, within: bool = False) -> Iterator[str]:
-    """The result's shape is not checked first, since a page lists the figures of a misshapen one too."""
+    """The reviewers' names in a value of any shape, since a page lists a misshapen result's figures too."""
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _names(inner, _is_of_a_reviewer(key, within))

@@ -137,7 +137,7 @@ def _saved(text: str) -> list[dict[str, Any]]:
 
 
 def _newest(saved: Sequence[dict[str, Any]], path: AnyPath, warnings: list[str]) -> list[dict[str, Any]]:
-    """A reply may quote the ratings that the same person sent before."""
+    """Each reviewer's newest ratings, since a reply may quote those that the same person sent before."""
     newest = []
     for copies in grouped(saved, lambda stored: _first([stored.get("reviewer")]).casefold()).values():
         last = max(copies, key=lambda stored: str(stored.get("changed", "")))
@@ -153,7 +153,7 @@ def _newest(saved: Sequence[dict[str, Any]], path: AnyPath, warnings: list[str])
 
 
 def _text(path: AnyPath, warnings: list[str]) -> str:
-    """Excel's plain "CSV" is in a legacy code page. The replies survive that, being ASCII."""
+    """The file's text. Excel's plain "CSV" is in a legacy code page, which the ASCII replies survive."""
     data = read_bytes(path)
     with suppress(NotTextError):
         return decode(data, path)
@@ -172,7 +172,7 @@ def _saved_rows(stored: Mapping[str, Any], path: AnyPath) -> list[Row]:
 
 
 def _reviews(rows: Sequence[Row], file_name: str) -> list[Review]:
-    """A name holds for the rows below it, and the first name for those above it too."""
+    """A review for each name. A name holds for the rows below it, and the first for those above it too."""
     named = [(row, _rename(row.fields)) for row in rows]
     for column in ("sheet", "number"):
         if all(is_blank(cells.get(column)) for _, cells in named):
@@ -205,7 +205,7 @@ def _first(values: Iterable[Any]) -> str:
 
 
 def _whole_number(cell: str) -> int | None:
-    """In any number format: 7, 7.0, 7,00 or 7.00E+00."""
+    """The cell's whole number, in any format (7, 7.0, 7,00 or 7.00E+00), or None."""
     try:
         number = float(cell.replace(",", "."))
     except ValueError:

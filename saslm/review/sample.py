@@ -101,7 +101,7 @@ def draw_sample(
 
 
 def sheet_id(entries: Sequence[Mapping[str, Any]]) -> str:
-    """It opens with a letter that no number has, so that a spreadsheet leaves it alone."""
+    """A digest of the entries, after a letter so that no spreadsheet takes it for a number."""
     return "s" + digest(json.loads(to_json(entries)), 12)
 
 
@@ -151,7 +151,10 @@ def graded_rows(
 
 
 def _spread(answers: Sequence[Answer], limit: int, random: Random) -> list[Answer]:
-    """Tasks take turns, and within a task so do models, on the same questions as far as they share them."""
+    """Up to `limit` answers.
+
+    Tasks take turns, and within a task so do models, on the same questions as far as they share them.
+    """
     queues = []
     for _, of_task in sorted(grouped(answers, lambda answer: answer.item.task).items()):
         questions = list(grouped(of_task, lambda answer: answer.question).values())

@@ -41,7 +41,10 @@ def save_settled(
 
 
 def _has_some_of(sheet: Sequence[Row], earlier: Sequence[Row]) -> bool:
-    """With --predictions, rows of the sheet were written among others. Bare predictions have no rating."""
+    """Whether some earlier rows have a rating, and all of those are the sheet's.
+
+    With --predictions, rows of the sheet were written among others. Bare predictions have no rating.
+    """
     rated = [_unrated(row) for row in earlier if "rating" in row]
     return bool(rated) and all(any(row.items() <= each.items() for each in sheet) for row in rated)
 

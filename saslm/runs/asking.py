@@ -49,7 +49,7 @@ def as_respondent(model: LanguageModel | Server, chat: bool | None, batch_size: 
 
 @contextmanager
 def shared_store(path: AnyPath | None, run: str, restart: bool) -> Iterator[Store]:
-    """The first rank holds the file. Any other rank follows it in memory."""
+    """The run's store. The first rank holds the file, and any other follows it in memory."""
     with ExitStack() as stack:
         store = Store(None, run, {})
 

@@ -124,7 +124,7 @@ def checked_items(items: RowSource | Sequence[Item] | None, asking: Asking) -> l
 
 
 def _keyed(jobs: Iterable[Job]) -> dict[str, Job]:
-    """An item that the file repeats, id and all, still gets a row each time."""
+    """The jobs by a unique key, so that an item that the file repeats still gets a row each time."""
     keyed, seen = {}, Counter[str]()
     for job in jobs:
         key = job.key()
@@ -152,7 +152,7 @@ def _counts(rows: Sequence[Mapping[str, Any]]) -> Counts:
 
 
 def _shot_warnings(rows: Sequence[Mapping[str, Any]], chat: bool, asking: Asking) -> list[str]:
-    """Of fewer examples than were asked for or, where the number was left to us, of none."""
+    """A warning of fewer examples than were asked for or, where no number was given, of none."""
 
     def enough(task: str) -> int:
         return min(wanted_shots(find_task(task).wording, chat, asking), asking.shots or 1)

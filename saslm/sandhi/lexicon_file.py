@@ -197,7 +197,7 @@ def _two_columns(text: str, path: Path) -> Counts:
 
 
 def _more_columns(text: str, path: Path) -> Counts:
-    """A table whose columns are not named. The first of words is taken, with the one that has counts."""
+    """The counts in a table with no header: from its first column of words, and the one that has counts."""
     lines = [line for line in text.split("\n") if line.strip()]
     if not lines or len(max(lines, key=len)) > MOST_ROW_CHARS:
         return []
@@ -238,7 +238,7 @@ def _counted(pairs: Sequence[tuple[str, str]], lines: int, path: Path) -> Counts
 
 
 def _refuse_doubtful_points(counts: Iterable[str]) -> None:
-    """Much of Europe writes 15000 as 15.000. Beside whole numbers, that could as well be fifteen."""
+    """Refuse a count such as 15.000 beside whole numbers: it is 15000 in much of Europe, and 15 elsewhere."""
     distinct = set(counts)
     pointed = sorted(count for count in distinct if "." in count)
     if 0 < len(pointed) < len(distinct) and all(map(_POINTED_THOUSANDS.fullmatch, pointed)):

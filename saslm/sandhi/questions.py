@@ -98,7 +98,7 @@ def joined_of(question: Question) -> str:
 
 
 def parts_of(question: Question) -> list[str]:
-    """A list as it is; a text cut at its plus signs or hyphens, or else at its spaces."""
+    """The parts: a list as it is, or a text cut at its plus signs or hyphens, or else at its spaces."""
     parts = question.parts
     if isinstance(parts, str):
         parts = as_list(parts)

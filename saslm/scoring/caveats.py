@@ -68,7 +68,7 @@ def warnings_about(entries: Sequence[Entry], summary: Summary, settings: Mapping
 
 
 def _rules_disagree(entries: Sequence[Entry], summary: Summary) -> list[str]:
-    """Within each task, with Bonferroni's correction for all the pairs of rules that were looked at."""
+    """Warnings of tasks on which two rules differ, after Bonferroni's correction for all the pairs."""
     tasks, found = summary["tasks"], []
     for task, group in tasks.items():
         of_task = [entry for entry in entries if entry["task"] == task and is_counted(entry)]

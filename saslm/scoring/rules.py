@@ -57,7 +57,7 @@ def best_options(scores: Sequence[float]) -> list[int]:
 
 
 def credit(picked: Sequence[int], gold: int) -> float:
-    """Options that tie share the credit, so their order cannot matter."""
+    """The item's credit, from 0 to 1. Options that tie share it, so their order cannot matter."""
     return 1 / len(picked) if gold in picked else 0.0
 
 

@@ -54,7 +54,7 @@ def score_items(
     batch_size: int | None = None,
     progress: Progress = no_progress,
 ) -> Result:
-    """All three rules are computed. An item's headline uses `rule`, or else its own, or else its task's.
+    """Score by all three rules. An item's headline uses `rule`, or else its own, or else its task's.
 
     The default null context is the start token. To score many models, pass each the same `cheats` and the
     same dict as `encodings`: what does not depend on the weights is then worked out once. An item
@@ -167,7 +167,7 @@ def _set_name(named: object) -> str:
 
 
 def items_digest(items: Sequence[ChoiceItem]) -> str:
-    """Of what the items say, so that the same items in CSV and in JSON Lines agree."""
+    """A digest of what the items say, so that the same items in CSV and in JSON Lines agree."""
     return digest(
         [
             (
@@ -182,7 +182,7 @@ def items_digest(items: Sequence[ChoiceItem]) -> str:
 def _encode(
     model: LanguageModel, items: Sequence[ChoiceItem], null_context: str, model_scheme: str | None
 ) -> list[Encoded | InputError]:
-    """Every item is encoded before any is run, so that one that cannot be shows at once."""
+    """Each item's encoding or its error, before any is run, so that a bad one shows at once."""
     if not null_context:
         _ = model.tokenizer.start_id  # Its absence is the tokenizer's fault, and not the first item's.
     encode_null = cache(partial(encode_choice, model, null_context))
@@ -235,7 +235,7 @@ def _logprobs(
 def _entry(
     item: ChoiceItem, code: Encoded, rule: str, after: str, logprob: list[float], null: list[float]
 ) -> Entry:
-    """`after` is the text after the blank, if the model reads it."""
+    """One item's entry in the result. `after` is the text after the blank, if the model reads it."""
     for option, *values in zip(item.options, logprob, null, strict=True):
         if bad := [value for value in values if not math.isfinite(value)]:
             raise item.error(

@@ -89,7 +89,7 @@ def read_scores(result: Result, scoring_of: ScoringOf) -> Scores:
 
 
 def read_entries(result: Result, rule: str | None = None) -> tuple[Settings, list[Entry]]:
-    """Each entry keeps the rule that it was made with, unless `rule` replaces it."""
+    """A stored result's settings and entries. Each entry keeps its rule, unless `rule` replaces it."""
     settings = checked(result.settings, Settings, "settings")
     if not checked(result.items, list[_Fixed], "items"):
         raise ShapeError("this result holds no items", "Give one that does.")

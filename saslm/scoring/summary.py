@@ -42,7 +42,7 @@ def summarise(entries: Sequence[Entry], scorings: Mapping[str, Scoring]) -> Summ
     known: dict[tuple[int, ...], Group] = {}
 
     def described(group: Sequence[_Counted]) -> Group:
-        """A task is often the total too, so each group is worked out once."""
+        """The group's figures, worked out once, since a task is often the total too."""
         key = tuple(map(id, group))
         known[key] = known.get(key) or _group(group)
         return known[key]

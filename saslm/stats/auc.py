@@ -87,12 +87,15 @@ class Contrasts:
         return sizes
 
     def _spread(self, score: Jackknife) -> Spread:
-        """The degrees of freedom are those of a weighted mean of the items' influences."""
+        """The spread of a weighted mean of the items' influences, which gives the degrees of freedom."""
         weights = np.bincount(self.item, self._rivals / self._sizes[0].sum(axis=0)[self.cell])
         return spread(score.influence.tolist(), weights.tolist(), self.cluster_of_item.tolist())
 
     def jackknife(self, margins: Floats, tie: float) -> Jackknife:
-        """A pair is right where the first side's margin is the higher. Within `tie` it counts half."""
+        """The share of right pairs, in all and without each cluster.
+
+        A pair is right where the first side's margin is the higher. Within `tie` it counts half.
+        """
         part, cell, _ = self._parts
         right = _right_pairs(self.cell, self.is_first, margins, tie)
         inside = _right_pairs(part, self.is_first, margins, tie)
@@ -178,7 +181,7 @@ def numbered(labels: Sequence[Hashable]) -> Numbers:
 
 
 def _error(score: Jackknife) -> float:
-    """Infinite where some cluster's absence leaves no pair."""
+    """The jackknife's standard error. It is infinite where some cluster's absence leaves no pair."""
     count = len(score.without)
     squares = float(((score.without - score.value) ** 2).sum())
     return math.sqrt(squares * (count - 1) / count) if math.isfinite(squares) else math.inf

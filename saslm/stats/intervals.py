@@ -102,7 +102,7 @@ def _intraclass_correlation(items: Sequence[_Sum], clusters: Sequence[_Sum], val
 
 
 def _degrees_of_freedom(shares: Sequence[float], variances: Sequence[float]) -> float:
-    """Satterthwaite's, for the CR2 variance, if the clusters' totals have these variances.
+    """Satterthwaite's degrees of freedom for CR2, if the clusters' totals have these variances.
 
     The scaled residuals' covariance is diag(d) + uv' + vu', so its traces need no matrix.
     """

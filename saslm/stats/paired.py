@@ -225,7 +225,7 @@ def _is_constant(fit: Spread) -> bool:
 
 
 def _adjusted_interval(losses: float, gains: float, n: float) -> tuple[float, float]:
-    """Bonett and Price (2012): one more gain and one more loss keep the interval from collapsing."""
+    """Bonett and Price's (2012) interval, which one more gain and one more loss keep from collapsing."""
     lost, gained = (losses + 1) / (n + 2), (gains + 1) / (n + 2)
     half_width = Z_95 * math.sqrt((lost + gained - (gained - lost) ** 2) / (n + 2))
     return gained - lost - half_width, gained - lost + half_width

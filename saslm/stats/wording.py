@@ -69,5 +69,5 @@ def against_cheats(model: str, figures: Mapping[str, Figure]) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """`1 item`, `1,200 items`."""
+    """A number with its noun: `1 item`, `1,200 items`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -16,7 +16,7 @@ from saslm.text.urdu import is_urdu, normalise_urdu
 
 
 def right_answers(item: Item) -> list[str]:
-    """A list gives several, any of which is right."""
+    """The item's right answers: one, or each of a list."""
     given = item.answer if isinstance(item.answer, list) else [item.answer]
     if not (answers := [text for answer in given if (text := as_text(answer).strip())]):
         raise InputError(f"this {item.task} row has no answer", "Add 'answer', with the right text.")

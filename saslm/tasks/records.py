@@ -110,5 +110,5 @@ def cluster_of(entry: Mapping[str, Any]) -> str | None:
 
 
 def is_counted(entry: Entry) -> bool:
-    """A row that was outside n counts once somebody has settled it as right or wrong."""
+    """Whether the row is in n. One that was outside counts once somebody has settled it."""
     return entry["outcome"] != "unscored" or entry.get("counted", True)

@@ -189,7 +189,7 @@ class PassageIndex:
         return places[:, order[(ranks == 0) | ((ranks < _MOST_READINGS) & (shares[order] >= 0.5))]]
 
     def _best_reading(self, readings: Sequence[_Reading], letters: bytes) -> Match | None:
-        """One place gives one match: by the spelling that it holds whole, or else by the likeliest."""
+        """The one match at a place: by the spelling that it holds whole, or else by the likeliest."""
         _, key, start = max(readings, key=itemgetter(0))
         if frame := self._frames[self._owners[key]]:
             whole, low = self._keys[key].join(frame), start - len(frame[0])

@@ -99,7 +99,7 @@ def _allah(found: re.Match[str]) -> str:
 
 
 def _spelled_out(forms: re.Match[str]) -> str:
-    """NFKC sets the form of a vowel mark on a space, which would cut its word in two."""
+    """The forms as plain letters, less the space that NFKC puts before a vowel mark, which cuts a word."""
     return "".join(unicodedata.normalize("NFKC", char).lstrip(" ") for char in forms[0])
 
 

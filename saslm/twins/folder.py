@@ -37,7 +37,7 @@ class Twin:
 
 
 def folder_names(rows: Sequence[tuple[str, int]]) -> list[str]:
-    """For each name and seed: `bpe:500` is kept in `bpe-500`, and a later seed's twin in `bpe-500-seed1`."""
+    """Each twin's folder: `bpe-500` for `bpe:500`, and `bpe-500-seed1` for a later seed."""
     folders: list[str] = []
     for name, seed in rows:
         base = Path(name).name.removesuffix(".json")

@@ -86,7 +86,7 @@ def _verses_of(block: Verse) -> Iterator[Verse]:
 
 
 def _is_one_poem(lines: Sequence[str]) -> bool:
-    """A list of unrelated lines has many that scan, but in another bahr than the rest."""
+    """Whether the lines are one poem. Unrelated lines have many that scan in another bahr than the rest."""
     text = "\n".join(lines)
     try:
         check_size(text)

@@ -35,7 +35,7 @@ _JOIN = "\0"  # stands for a break inside a word, and cannot occur in XML
 
 
 def parse_xml(data: bytes, encoding: str, path: str) -> Element:
-    """No DTD or other file is loaded. An entity that the file does not itself define is an error."""
+    """The root element. No DTD or other file is loaded, so an entity that is defined in one is an error."""
     parser = etree.XMLParser(
         encoding=encoding,
         resolve_entities="internal",  # type: ignore[arg-type]

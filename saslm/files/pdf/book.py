@@ -37,7 +37,7 @@ def page_texts(path: Path) -> list[str]:
 
 
 def read_chapters(path: Path) -> list[Chapter]:
-    """Chapters begin at the bookmarks or, with none, at headings such as "Chapter IV". Else there is one."""
+    """The chapters: by the bookmarks, or else by headings such as "Chapter IV", or else the whole as one."""
     with _opened(path) as book:
         pages, bookmarks = _pages(book, path), _bookmarks(book)
     if not any(pages):

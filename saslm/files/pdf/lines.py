@@ -142,7 +142,7 @@ def read_lines(characters: Characters) -> list[Line]:
 
 
 def _begins_line(run: Run, line: Sequence[_Span], *, after_break: bool) -> bool:
-    """At an accent or a raised note number, PDFium may break a line that goes on, or miss a line's end."""
+    """Whether the run begins a line. PDFium may add or miss a break at an accent or a raised number."""
     last = line[-1].run
     level = abs(run.y - last.y) < _SAME_LINE_EMS * max(run.size, last.size)
     if not after_break:
@@ -152,7 +152,7 @@ def _begins_line(run: Run, line: Sequence[_Span], *, after_break: bool) -> bool:
 
 
 def _with_accents(spans: Sequence[_Span], characters: Characters) -> list[Run]:
-    """PDFium gives `ahank˙ ara ¯` for ahaṅkāra, so an accent's letter is found by its place."""
+    """The runs, with each accent on the letter at its place. PDFium gives `ahank˙ ara ¯` for ahaṅkāra."""
     accents = _accents(spans)
     if not accents:
         return [span.run for span in spans]

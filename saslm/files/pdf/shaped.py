@@ -40,7 +40,7 @@ def read_clusters(page: Any, characters: Characters) -> list[Cluster]:
 
 
 def shaped_lines(clusters: Sequence[Cluster], page_width: float) -> list[Line] | None:
-    """None if the page has no ActualText."""
+    """The page's lines, or None if it has no ActualText."""
     if not any(cluster.has_actual_text for cluster in clusters):
         return None
     lines: list[list[Run]] = []
@@ -120,7 +120,10 @@ def _bounds(text_object: Any) -> Box:
 
 
 def _letters(glyph: Sequence[str]) -> str:
-    """PDFium mostly reverses the letters of a right-to-left ligature. Lam and alif join only in one order."""
+    """A glyph's letters in reading order.
+
+    PDFium mostly reverses the letters of a right-to-left ligature. Lam and alif join only in one order.
+    """
     text = "".join(glyph).replace("\ufffe", "-")
     if not RIGHT_TO_LEFT.search(text):
         return text

@@ -82,7 +82,7 @@ def _head_is_bare(model: LanguageModel) -> bool:
 
 
 def _keeps_branches_apart(model: LanguageModel, tree: Tree, shortcuts: Shortcuts) -> bool:
-    """Two checks that rounding cannot hide: a branch ignores its sibling, and positions are heeded."""
+    """Whether a branch ignores its sibling and positions are heeded, which rounding cannot hide."""
     last = list(tree.paths)[-1]
     others = range(tree.trunk, tree.paths[last][1])
     tokens = [token ^ 1 if node in others else token for node, token in enumerate(tree.tokens)]

@@ -11,7 +11,7 @@ MOST_LISTED = 20
 
 
 def part(card: Card, written: Sequence[Path]) -> Part:
-    """`written` is what `ItemSet.save` returned."""
+    """What `build` shows of the card. `written` is what `ItemSet.save` returned."""
     made = counted(card.items, f"{card.task} item")
     finding = f"Wrote {made} from {counted(card.documents, 'document')} to {written[0]}"
     blocks: list[Block] = [Listing([finding, *_files(card, written)]), Note(_power(card))]

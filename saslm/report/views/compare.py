@@ -131,7 +131,7 @@ def _task(entry: Entry) -> str:
 
 
 def _tables(entries: Sequence[Entry]) -> list[Table]:
-    """One for each unit, since its rows share an axis."""
+    """A table of differences for each unit, since its rows share an axis."""
     tests = [(entry, test) for entry in entries for test in tests_of(entry)]
     tables = []
     for (unit, higher), alike in grouped(
@@ -177,7 +177,7 @@ def _change(label: str, test: Test) -> Change:
 
 
 def _in_brief(entries: Sequence[_BareEntry]) -> Part:
-    """The entries alone do not say which way is better, nor how many tests to correct for."""
+    """The differences with no verdicts: bare entries give no better direction, and no count of tests."""
     changes = [Change(entry["task"], entry, False) for entry in entries]
     table = difference_table("Second minus first", changes, unit="difference")
     figures = in_words([f"{row[1]} ({row[2]}) on {row[0]}" for row in table.rows])

@@ -115,7 +115,7 @@ def _found_lines(entry: Entry) -> Iterator[str]:
 
 
 def _case(entry: Entry) -> Case:
-    """A published page names the file, and not the folders of its owner's machine."""
+    """A finding for the page, which may be published and so names the file without its folders."""
     place = f"page {entry['page']}" if entry["page"] else f"line {entry['line']}"
     file = PurePosixPath(entry["file"] or "").name
     detail = f"{entry['overlap']:.0%} of its {entry['field']} is in {file}, {place}"

@@ -33,7 +33,7 @@ def part(result: Result) -> Part:
 
 
 def _finding(judgement: Judgement, overall: Scores) -> str:
-    """The opening has no room for a calibration, so it gives the score of a fit judge only."""
+    """The opening's finding. With no room for the calibration, it gives only a fit judge's score."""
     settings, calibration, score = judgement.settings, judgement.calibration, overall["score"]
     judge = settings["judge"]["model"]
     if calibration["verdict"] != "fit":

@@ -33,7 +33,10 @@ _PARTS = {1: "one quarter of a verse", 2: "half a verse", 3: "three quarters of 
 
 
 def part(result: Result, *, every_verse: bool = False, for_page: bool = True) -> Part:
-    """Without `for_page` it is a result just made, for the terminal, where one verse gets no summary."""
+    """What `scan-metre` shows.
+
+    Without `for_page` it is a result just made, for the terminal, where one verse gets no summary.
+    """
     if result.settings.get("language") == "urdu":
         from saslm.report.views import scan_urdu  # Sanskrit starts faster without it.
 

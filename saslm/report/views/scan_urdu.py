@@ -26,7 +26,7 @@ from saslm.urdu.records import Entry, Foot, ListedBahr, Rhyme, RhymeCounts, read
 
 
 def part(result: Result, *, every_verse: bool = False, for_page: bool = True) -> Part:
-    """Without `for_page`, the cases that only a page shows are not drawn, and one verse gets no summary."""
+    """What `scan-metre` shows of Urdu. Without `for_page` it has no cases, and one verse gets no summary."""
     if "key" in result.summary:
         return _catalogue(result)
     settings, summary, entries = read_scans(result)

@@ -38,7 +38,7 @@ NO_COPY = "This result was made without the copy model, which may match its scor
 
 
 def part(result: Result, *, misses: bool = False) -> Part:
-    """With `misses`, the terminal lists each of them first."""
+    """What `score` shows. With `misses`, the terminal lists each of them first."""
     scores = read_scores(result, scoring_of)
     summary, figures = scores.summary, decided(list(map(from_stored, scores.summary["figures"])))
     missed = [

@@ -178,7 +178,7 @@ def _colour(checkpoint: CheckpointRecord) -> str:
 
 
 def _step_axis(steps: Sequence[int]) -> tuple[Callable[[int], float], str]:
-    """Checkpoints that crowd the start of a run are spread out by a logarithm."""
+    """A function that places a step, and words for its scale: logarithmic if steps crowd the start."""
     is_crowded = steps[len(steps) // 2] - steps[0] < (steps[-1] - steps[0]) / 4
     scaled = (lambda step: math.log1p(max(0, step))) if is_crowded else float
     low, span = scaled(steps[0]), scaled(steps[-1]) - scaled(steps[0]) or 1

@@ -134,7 +134,7 @@ def rows_to_search_for(inputs: Inputs, predictions: Sequence[dict[str, Any]]) ->
 
 
 def _rows(plan: Plan, sources: Sequence[AnyPath]) -> list[Row]:
-    """Where two files share an id, every id gets its file's name in front."""
+    """The rows of all the files. Where two share an id, every id gets its file's name in front."""
     overrides = {name: column for name, column in plan.fields.items() if name != "text" and plan.items}
     rename = renamer(dict.fromkeys(overrides, ()), overrides)
     files = []
@@ -157,7 +157,7 @@ def _rows(plan: Plan, sources: Sequence[AnyPath]) -> list[Row]:
 
 
 def _named(row: Row) -> Row:
-    """The digest is of the rows as they were given, so their fields are named only to look at them."""
+    """A copy of the row with its fields named, to look at. The digest is of the row as it was given."""
     return read_named_rows([row], wanted=("id", "task", "options", "context", "answer"))[0]
 
 
@@ -200,7 +200,7 @@ def _first_of_each_task(items: Sequence[AnyItem], limit: int | None) -> tuple[li
 
 
 def _texts(plan: Plan, sources: Sequence[AnyPath | Document]) -> dict[str, list[Document]]:
-    """Each language is measured apart, since bits per character do not compare across scripts."""
+    """The documents for each `bpc` step. Languages stay apart, as bits do not compare across scripts."""
     if plan.tasks and BITS not in map(str.lower, plan.tasks):
         return {}
     if sources:

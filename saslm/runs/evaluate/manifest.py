@@ -130,7 +130,7 @@ class Folder:
         self._refuse_another_run()
 
     def manifest(self, findings: Mapping[str, Any] | None = None) -> Result:
-        """Until there are `findings`, the run is unfinished, and what an earlier run did stays listed."""
+        """The manifest so far. Without `findings` the run is unfinished, and earlier steps stay listed."""
         models, steps = self.models, self.steps
         if self.earlier and findings is None:
             models = self.earlier.summary["models"] | models
@@ -163,7 +163,7 @@ class Folder:
         )
 
     def admit(self, role: str, model: LanguageModel) -> None:
-        """Nothing in the folder is touched until its model has been seen to be this one."""
+        """Record the model, or refuse another run's folder before anything in it is touched."""
         self.models[role] = describe(model)
         self._refuse_another_run()
         if self.earlier and release_of(self.earlier) != VERSION:  # The same evaluation, to be made anew.

@@ -47,7 +47,7 @@ class Plan:
 
     @property
     def models(self) -> dict[str, ModelSpec]:
-        """By role."""
+        """Each model's spec, by role."""
         return {"model": self.model} | ({"baseline": self.baseline} if self.baseline else {})
 
     def as_settings(self) -> dict[str, Any]:

@@ -78,7 +78,7 @@ class Run:
             self.folder.record(file, DONE)
 
     def result(self, name: str, compute: Callable[[Progress], Result], *, reuse: bool = False) -> None:
-        """Later steps get a result as it is stored, so that a resumed run gives the same bytes."""
+        """Make a result and keep it as stored for later steps, so that a resumed run gives the same bytes."""
 
         def write(path: Path, progress: Progress) -> None:
             if not (reuse and self.folder.is_done(f"{name}.json")):
@@ -110,7 +110,7 @@ def measure(run: Run, model: LanguageModel, role: str = "model") -> None:
 
 
 def score_choices(plan: Plan, inputs: Inputs, model: LanguageModel, progress: Progress) -> Result:
-    """An item that this model cannot take is named and counted, and the rest are still scored."""
+    """The `score` result. An item that this model cannot take is named and counted, and stops nothing."""
     refused: list[dict[str, Any]] = []
     result = score_items(
         model,
@@ -182,7 +182,7 @@ def _why_not_asked(model: LanguageModel, items: Sequence[Item], model_scheme: st
 
 
 def _writes_english(tokenizer: TextTokenizer, instruction: str) -> bool:
-    """A learnt vocabulary that spells English in its spare bytes was made from text that had none."""
+    """Whether the tokenizer knows English. One that spells it in spare bytes was trained on none."""
     words = " ".join(re.findall("[a-z]+", instruction))
     if not tokenizer.represents(words):
         return False

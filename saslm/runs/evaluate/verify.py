@@ -61,7 +61,7 @@ def plan_to_verify(folder: AnyPath, given: Mapping[str, Any], loading: Mapping[s
     plan = stored_plan(read_manifest(folder).settings, path)
 
     def located(name: str) -> str:
-        """A relative path is looked for from here, and then from each folder that holds the evaluation."""
+        """The path as found from here, or else from a folder that holds the evaluation."""
         name = with_home(name)
         places = (Path(start, name) for start in Path(folder).resolve().parents)
         return next((str(place) for place in places if lexists(place) and not lexists(name)), name)
@@ -71,7 +71,7 @@ def plan_to_verify(folder: AnyPath, given: Mapping[str, Any], loading: Mapping[s
         return f"{located(code)}:{function}" if code.endswith(".py") else located(name)
 
     def argument_located(value: str) -> str:
-        """A bare word, such as `small`, may be no path at all."""
+        """The argument, located if it looks like a path. A bare word, such as `small`, may be none."""
         return located(value) if re.search(r"[./]", value) else value
 
     def spec(role: str, stored: ModelSpec) -> ModelSpec:
@@ -100,7 +100,7 @@ def plan_to_verify(folder: AnyPath, given: Mapping[str, Any], loading: Mapping[s
 
 
 def verify(folder: AnyPath, plan: Plan, host: Host) -> Result:
-    """The folder is only read. One entry for each file that its manifest lists as made."""
+    """Run the plan again elsewhere, and give an entry for each file that the manifest lists as made."""
     stored = read_manifest(folder)
     release = release_of(stored)
     if not stored.summary["finished"]:

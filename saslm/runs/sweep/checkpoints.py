@@ -43,7 +43,7 @@ class Checkpoint:
 def find_checkpoints(
     sources: Sequence[str], groups: Mapping[str, Sequence[str]], template: ModelSpec
 ) -> list[Checkpoint]:
-    """In order of run and then step. `template` has the loading flags that they all share."""
+    """The checkpoints, in order of run and then step. `template` has the loading flags that they share."""
     found: dict[str, Checkpoint] = {}
     for group, group_sources in [(None, sources), *groups.items()]:
         for source in group_sources:
@@ -87,7 +87,7 @@ def _named_by(spec: ModelSpec) -> list[Checkpoint]:
 
 
 def _matching(text: str) -> list[Path]:
-    """A name that exists is taken whole, so it may hold brackets."""
+    """The paths that match a pattern. A name that exists is taken whole, so it may hold brackets."""
     return [Path(text)] if Path(text).exists() else list(map(Path, sorted(glob.glob(text))))  # noqa: PTH207
 
 
@@ -105,7 +105,7 @@ def _on_disk(path: Path, spec: ModelSpec) -> list[Checkpoint]:
 
 
 def _is_checkpoint(path: Path) -> bool:
-    """A folder named as a checkpoint counts even if it is empty, so that a half-written one is reported."""
+    """Whether it is a checkpoint. An empty folder named as one is, so that a half-written one is reported."""
     if path.is_file():  # A model's own folder holds such files as optimizer.pt.
         return path.suffix in _MODEL_FILES and not _is_checkpoint(path.parent)
     return bool(_NAMED_STEP.search(path.name)) or any((path / name).exists() for name in _CONFIGS)
@@ -123,7 +123,7 @@ def _local(path: Path, run: Path, spec: ModelSpec) -> Checkpoint:
 
 
 def _loaded_by_function(spec: ModelSpec) -> Iterator[Checkpoint]:
-    """The one --model-arg that is a pattern gives a checkpoint for each file that it matches."""
+    """A checkpoint for each file that matches the one --model-arg that is a pattern."""
     patterns = [key for key, value in spec.model_args.items() if _PATTERN.search(value)]
     if len(patterns) > 1:
         raise InputError(
@@ -142,7 +142,7 @@ def _loaded_by_function(spec: ModelSpec) -> Iterator[Checkpoint]:
 
 
 def _on_the_hub(spec: ModelSpec) -> Iterator[Checkpoint]:
-    """--revision may list several with commas, and each may be a pattern such as `step*`."""
+    """A checkpoint for each revision. --revision may list several, or patterns such as `step*`."""
     model = spec.checkpoint
     if not spec.revision:
         yield Checkpoint(model, spec, model, None, None)
@@ -176,7 +176,7 @@ def _revisions(model: str) -> dict[str, str]:
 
 
 def _step(path: Path) -> int | None:
-    """The Trainer's own record comes first, since a folder may have been renamed."""
+    """The step in the Trainer's record, or else in the name, since a folder may have been renamed."""
     try:
         state = read_json(path / "trainer_state.json")
     except InputError:

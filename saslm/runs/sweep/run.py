@@ -57,7 +57,7 @@ LIMITS = (
 def sweep(
     checkpoints: Sequence[Checkpoint], plan: Plan, out: Path, host: Host, *, restart: bool = False
 ) -> Result | None:
-    """`plan` is what is done with each checkpoint. Under torchrun, only the first rank gets a result."""
+    """Run `plan` on each checkpoint, and gather the results. Under torchrun only the first rank gets them."""
     check_outside_the_texts(plan, out)
     folders = [out / name for name in folder_names(checkpoints)]
     with ExitStack() as stack:
@@ -102,7 +102,7 @@ def _claim(stack: ExitStack, out: Path, plan: Plan, checkpoints: Sequence[Checkp
 
 
 def _refuse_half_of_another_release(out: Path, names: Sequence[str], *, has_ended: bool) -> None:
-    """Another release's folders are replaced only if its sweep.json accounts for each."""
+    """Refuse to replace another release's folders, unless its sweep.json accounts for each."""
     manifests = {name: read_manifest(out / name) for name in names if has_manifest(out / name)}
     others = {name: manifest for name, manifest in manifests.items() if release_of(manifest) != VERSION}
     ended = read_sweep(read_result(out / SWEEP)).summary["checkpoints"] if others and has_ended else []
@@ -113,7 +113,7 @@ def _refuse_half_of_another_release(out: Path, names: Sequence[str], *, has_ende
 
 
 def _stamp(checkpoint: Checkpoint, plan: Plan, inputs: Inputs) -> str | None:
-    """Of all that could change a checkpoint's results, found without loading it."""
+    """A digest of all that could change a checkpoint's results, found without loading it."""
     settings = replace(plan, model=checkpoint.spec, batch_size=None).as_settings()
     return checkpoint.stamp and digest([checkpoint.stamp, settings, inputs.hashes, VERSION], 16)
 
@@ -176,7 +176,7 @@ def _record(checkpoint: Checkpoint, folder: Path, cause: str | None) -> Checkpoi
 
 
 def _results(out: Path, record: CheckpointRecord) -> dict[str, Result]:
-    """By file name, without .json, and with the model under the sweep's name for it."""
+    """A checkpoint's results by file stem, with the model under the sweep's name for it."""
     folder = out / record["folder"]
     made = [step["file"] for step in read_manifest(folder).items if step["status"] == DONE]
     results = {
@@ -187,7 +187,7 @@ def _results(out: Path, record: CheckpointRecord) -> dict[str, Result]:
 
 
 def _gather(records: Sequence[CheckpointRecord], plan: Plan, inputs: Inputs, out: Path) -> Result:
-    """One checkpoint's results are read at a time, and only their item scores are kept."""
+    """The sweep's result. One checkpoint is read at a time, and only its figures and scores are kept."""
     scored = {record["model"]: record for record in records if not record["cause"]}
     if not scored:
         raise InputError(f"no checkpoint could be scored. {records[0]['model']}: {records[0]['cause']}")
@@ -227,7 +227,7 @@ def _gather(records: Sequence[CheckpointRecord], plan: Plan, inputs: Inputs, out
 
 
 def _between_groups(out: Path, records: Sequence[CheckpointRecord]) -> list[Result]:
-    """Each run's last checkpoint stands for it, since choosing its best on these items would flatter it."""
+    """The groups compared by each run's last checkpoint, since its best on these items would flatter it."""
     last = [
         members[-1]
         for members in grouped([each for each in records if each["group"]], lambda e: e["run"]).values()

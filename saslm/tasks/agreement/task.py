@@ -120,7 +120,7 @@ def _sites(
 def _mostly_attested(
     places: Iterable[tuple[Line, Site]], skipped: Counter[str]
 ) -> Iterator[tuple[Line, Site]]:
-    """A form that the treebank lacks is rare in any text, which gives it away. So few such are used."""
+    """The places, of which few use a form that the treebank lacks, since its rarity gives it away."""
     attested = made = 0
     for line, site in places:
         if found := [wrong for wrong in site.wrong if wrong.source == "treebank"]:

@@ -102,7 +102,7 @@ def _real_forms(verb: Word, wrong: dict[str, str], counts: Counter[tuple[str, st
 
 
 def _shows_gender(word: Word) -> bool:
-    """The present of "to be" and the infinitive end in the same letters for other reasons."""
+    """Whether the ending shows gender. The present of "to be" and the infinitive only look as if they do."""
     is_other = (
         word.form == "ہے" or word.features.get("VerbForm") == "Inf" or word.features.get("Mood") == "Sub"
     )

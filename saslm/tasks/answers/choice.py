@@ -119,7 +119,7 @@ def _mark(index: int) -> str:
 
 
 def _answer_is_an_index(item: Item) -> bool:
-    """A row that gives its answer as a number and its prediction as a number counts both in one way."""
+    """Whether the row's answer is an option's number, so that a numeric prediction counts as it does."""
     answer = as_text(item.answer).strip()
     return "raw" not in item.row and bool(_INDEX.fullmatch(answer)) and answer not in item.options
 
@@ -179,7 +179,7 @@ def _mentioned(statement: str, item: Item) -> set[int | None]:
 
 
 def _in_prose(text: str, item: Item) -> set[int | None]:
-    """A longer option hides one inside it."""
+    """The options that a sentence names, by mark or by words. A longer option hides one inside it."""
     marks = ("".join(groups) for groups in _MARK_IN_PROSE.findall(text))
     named = {_by_mark(mark, len(item.options)) for mark in marks}
     words = f" {' '.join(_WORD.findall(text))} "

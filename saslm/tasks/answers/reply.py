@@ -85,7 +85,7 @@ def unquote(text: str) -> str:
 
 
 def without_glosses(text: str) -> str:
-    """Without what stands in brackets, unless that offers another answer."""
+    """The text without what stands in brackets, unless that offers another answer."""
     return " ".join(_GLOSS.sub(" ", text).split())
 
 
@@ -110,7 +110,7 @@ def statements(text: str) -> list[str]:
 
 
 def affirmed(statement: str) -> str:
-    """Without its reasons, and its clauses that deny, as in "it is not A" and "anything but B"."""
+    """A statement without its reasons, and its clauses that deny, as "it is not A" and "anything but B"."""
     clauses = _CLAUSE_START.split(phrases.EXCEPTION.split(_REASON.sub("", statement))[0])
     return "".join(clause for clause in clauses if not phrases.DENIAL.search(clause)).strip(",;، ")
 

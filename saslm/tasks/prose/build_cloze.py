@@ -61,7 +61,7 @@ def build_cloze(
     balance: bool = True,
     progress: Progress = no_progress,
 ) -> Made:
-    """With `balance`, items come in groups that share their options, each of which is right once.
+    """The cloze items. With `balance`, they come in groups that share their options, each right once.
 
     Whatever a guesser makes of the options alone, it then scores exactly chance.
     """
@@ -200,7 +200,7 @@ def _balanced(
 
 
 def _family_groups(excerpts: Sequence[Excerpt], terms: Sequence[str], random: Random) -> list[_OptionGroup]:
-    """A family whose rarest terms leave it next to nothing gets smaller groups, and so fewer options."""
+    """One family's groups. They are smaller, with fewer options, if its rarest terms leave it too few."""
     by_size = {
         size: _option_groups(excerpts, terms, size, random) for size in range(min(OPTIONS, len(terms)), 1, -1)
     }
@@ -230,7 +230,7 @@ def _shortages(rows: Sequence[Row], pool: Sequence[Excerpt], ontology: Ontology)
 def _option_groups(
     excerpts: Sequence[Excerpt], terms: Sequence[str], size: int, random: Random
 ) -> list[_OptionGroup]:
-    """Drawing always on the terms that have most left gives the most groups."""
+    """Groups of `size` excerpts. Drawing always on the terms that have most left gives the most groups."""
     left: dict[str, list[Excerpt]] = {term: [] for term in terms}
     for excerpt in excerpts:
         left.get(excerpt.answer, []).append(excerpt)

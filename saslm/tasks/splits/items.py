@@ -83,7 +83,7 @@ def spread_over_rules(
 
 
 def item_row(task: str, joining: Joining, family: str, question: str, answer: str) -> dict[str, Any]:
-    """`question` and `answer` are in SLP1."""
+    """The item's row, in the joining's scheme. `question` and `answer` are given in SLP1."""
     return {
         "id": f"{task}/{joining.id}",
         "family": family,

@@ -104,7 +104,7 @@ def same_split(given: Sequence[str], gold: Sequence[str]) -> bool:
 
 
 def same_word(given: str, gold: str) -> bool:
-    """A word may be given as it ends alone (manaḥ, vāk, rāja) or as it is cited (manas, vāc, rājan)."""
+    """Whether two forms are one word, as it ends alone (manaḥ, vāk, rāja) or is cited (manas, vāc, rājan)."""
     if given[-1] in "rgqdb" and not _CITED_IN_R_OR_D(given):
         return spelling_key(given) == spelling_key(gold)
     return spelling_key(_before_pause(given)) == spelling_key(_before_pause(gold))

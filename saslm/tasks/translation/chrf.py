@@ -28,7 +28,7 @@ def ngram_counts(translation: str, references: Sequence[str]) -> list[int]:
 
 
 def chrf(counts: Sequence[float]) -> float:
-    """With `ngram_counts`, this is sacreBLEU's `corpus_score` in its two steps."""
+    """chrF from 0 to 1. With `ngram_counts`, this is sacreBLEU's `corpus_score` in its two steps."""
     return float(_metric()._compute_score_from_stats(list(counts)).score) / 100  # type: ignore[arg-type]
 
 

@@ -93,7 +93,7 @@ def read_pairs(
 
 
 def _is_headless_table(lines: Sequence[str], fields: Mapping[str, str]) -> bool:
-    """Two cells to a line, with no header among the first few."""
+    """Whether every line has two cells, with no header among the first few."""
     rows = [line.split("\t") for line in lines if line.strip()]
     names = _COLUMN_NAMES | {plain_name(name) for name in fields.values()}
     has_header = any(plain_name(cell) in names for row in rows[:5] for cell in row)
@@ -140,7 +140,7 @@ def _table(text: str, path: Path, name: str, overrides: Mapping[str, str] | None
 
 
 def _flattened(row: Row) -> dict[str, object]:
-    """Hugging Face's translation sets nest the two languages in one field."""
+    """The row's fields, with the two languages that Hugging Face's translation sets nest in one field."""
     nested = row.fields.get("translation")
     if not isinstance(nested, dict):
         return row.fields

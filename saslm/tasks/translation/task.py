@@ -176,7 +176,7 @@ def _flaw(pair: Pair, scheme: str) -> str | None:
 
 
 def _is_sanskrit(source: str, scheme: str) -> bool:
-    """Modern Sanskrit in an Indian script may quote names and terms in Latin letters."""
+    """Whether the source is Sanskrit. In an Indian script it may quote names and terms in Latin letters."""
     if scheme not in (*ASCII_SCHEMES, *DIACRITIC_SCHEMES):
         source = _LATIN_WORD.sub(" ", source)
     slp1 = to_slp1(source, scheme)

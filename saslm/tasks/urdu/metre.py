@@ -86,7 +86,7 @@ def _first_fault(scan: Scan) -> str:
 
 
 def _shown(scan: Scan | None) -> dict[str, Any]:
-    """A miss keeps its scansion, for the report."""
+    """The scansion that a miss keeps, for the report."""
     if scan is None:
         return {}
     return {"padas": [{"feet": feet_of(line, scan.bahr), "faults": faults_of(line)} for line in scan.lines]}

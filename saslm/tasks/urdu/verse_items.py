@@ -78,7 +78,7 @@ def build(request: BuildRequest, kind: Sequence[str] = (), field: Sequence[str] 
 
 
 def _verses(stanza: Sequence[Record], source: Source) -> Iterator[Verse]:
-    """A label is believed. With none, a line must scan in the bahr that the lines around it agree on."""
+    """The lines with their bahrs: by label, or else the one that a line and those around it scan in."""
     unlabelled = []
     for record in stanza:
         try:
@@ -136,7 +136,7 @@ def _reordered(verse: Verse, random: Random) -> str | None:
 
 
 def _scanning_groups(verses: Sequence[Verse], random: Random) -> Iterator[list[dict[str, Any]]]:
-    """Each line and each bahr has as many yeses as noes."""
+    """Groups of yes-or-no rows, in which each line and each bahr has as many yeses as noes."""
     by_bahr = grouped(verses, lambda verse: verse.bahr)
 
     def row(line: Verse, text: str, asked: Verse, rival: str, family: str) -> dict[str, Any]:

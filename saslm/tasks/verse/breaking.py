@@ -128,7 +128,7 @@ def _setting(words: Sequence[str], gaps: Sequence[str], at: int) -> tuple[str, b
 
 
 def _is_plainly_sound(scan: Scan, real: Scan) -> bool:
-    """It scans with no licence, and no rarer form of the sloka, that the real verse does without."""
+    """Whether it scans with no licence, and no rarer form of the sloka, than the real verse needs."""
     return scan.valid and all(
         len(pada.licences) <= len(real_pada.licences) and pada.vipula in (None, real_pada.vipula)
         for pada, real_pada in zip(scan.padas, real.padas, strict=False)

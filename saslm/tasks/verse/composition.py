@@ -87,7 +87,10 @@ def _is_free(item: Item) -> bool:
 
 
 def _first_verse(text: str, scheme: str, metre: str | None, free: bool) -> Scan | None:
-    """A base model may end its verses with nothing but a new line, so in a free sample that is an end too."""
+    """The scan of the first sound verse in a text, or else of the nearest to one.
+
+    A base model may end its verses with nothing but a new line, so in a free sample that is an end too.
+    """
     if text.isascii() and not is_sanskrit(text, scheme):
         return None
     nearest = None
@@ -125,7 +128,7 @@ def _chance(items: Sequence[Item], padas: int) -> Cheat:
 
 
 def _stock(items: Sequence[Item]) -> Cheat | None:
-    """One verse, in the metre that is asked for most, answers every request for that metre or for any.
+    """The cheat that gives one verse, in the metre most asked for, to each request for it or for any.
 
     Against free samples it would win every time, so there it counts only as often as the model gives it.
     """
@@ -230,7 +233,7 @@ def _instruction(item: Item) -> str:
 
 
 def _examples() -> list[Item]:
-    """A request for a verse has no answer, so the verses of `metre-name` stand as answers."""
+    """The worked examples: `metre-name`'s verses, since a request for a verse has no answer."""
     verses = read_items(starter_path("metre-name"))
     return read_items(
         {"task": TASK.name, "metre": known_answer(item), "answer": item.input} for item in verses

@@ -109,7 +109,10 @@ def _usable(
     skipped: Counter[str],
     request: BuildRequest,
 ) -> Iterator[list[Variant[Twins]]]:
-    """The real half comes from these too, so that being easy to break does not mark the broken half."""
+    """The variants of each verse that can be broken.
+
+    The real half comes from these too, so that being easy to break does not mark the broken half.
+    """
     for done, verse in enumerate(verses):
         request.progress(done, len(verses))
         if verse.metre == "tristubh":
@@ -131,7 +134,7 @@ def _usable(
 
 
 def _option_scores(verse: SoundVerse, swap: Swap, shortcuts: Shortcuts) -> OptionScores:
-    """A word that goes far, or leaves the edge of a line, is out of place in any metre."""
+    """The shortcuts' scores of a swap. A word that goes far, or leaves a line's edge, is always amiss."""
     moved = swap[:2]
     return [
         *shortcuts.option_scores("", verse.slp1(swap.words)),

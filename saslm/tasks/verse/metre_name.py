@@ -79,7 +79,7 @@ def _exactly(text: str) -> str | None:
 
 
 def _find(name: str) -> str | None:
-    """Hindi says no last a (Shardul Vikridit), and writes one where there is none (अनुष्टुप)."""
+    """The metre of this name, even as Hindi spells it, less an a (Shardul) or with one more (अनुष्टुप)."""
     spellings = dict.fromkeys((name, name.replace(" ", "a"), name if name.isascii() else f"{name}्"))
     return next(filter(None, map(find_metre, spellings)), None) or vedic.find_metre(name)
 

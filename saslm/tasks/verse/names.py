@@ -34,7 +34,7 @@ WIDER_NAMES = {
 
 
 def sanskrit_names() -> dict[str | None, str]:
-    """By the catalogue's name."""
+    """Each metre's name in SLP1, by the catalogue's name for it."""
     return {find_metre(from_slp1(name, "iast")): name for name in _NAMES.split()}
 
 

@@ -169,7 +169,7 @@ def _all_verses(
 
 
 def _treebank_verses(text: str, path: Path, name: str) -> Iterator[Verse]:
-    """The DCS has a half-verse to a sentence, and no dandas. They are put back, as editions print them."""
+    """A treebank's verses as editions print them. The DCS has a half-verse to a sentence, and no dandas."""
     sentences = sentences_in(text, path, name)
     for _, group in groupby(sentences, lambda each: (each.document, each.verse or each.id)):
         lines = list(group)

@@ -48,7 +48,7 @@ class WordSource:
 
 
 def read_word_source(train_corpus: Sequence[AnyPath], lexicon: Sequence[AnyPath]) -> WordSource | None:
-    """None where there is no lexicon and no Sanskrit training text. A sweep reads unchanged files once."""
+    """The known words, or None with no lexicon and no Sanskrit training text. A sweep reads them once."""
     corpus = training_files(train_corpus)
     files = [*corpus, *(path for path, _ in document_files(lexicon))]
     versions = tuple((file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files)
@@ -103,7 +103,7 @@ def _hold_out(documents: Sequence[str]) -> tuple[Sequence[str], list[str]]:
 
 
 def _scans(lines: Sequence[str]) -> bool:
-    """A line may be a pada, a half or a whole verse."""
+    """Whether the first line, or all together, is sound verse. A line may be a pada, a half or a whole."""
     texts = (
         read_slp1(text, "slp1") for text in (lines[0], "\n".join(lines)) if len(text) <= MOST_VERSE_CHARS
     )
@@ -111,7 +111,7 @@ def _scans(lines: Sequence[str]) -> bool:
 
 
 def _words_of(documents: Sequence[str]) -> Lexicon:
-    """Running text shows each word as sandhi left it, so its form alone, and in a compound, are added."""
+    """The text's lexicon: each word as sandhi left it, as it stands alone, and as it is in a compound."""
     written = Counter(word for document in documents for word in _WORD.findall(document))
     counts: Counter[str] = Counter()
     for form, count in written.items():

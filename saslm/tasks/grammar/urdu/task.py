@@ -24,7 +24,7 @@ def verb_gender(random: Random, kind: str) -> Pair:
 
 
 def verb_number(random: Random, kind: str) -> Pair:
-    """Children and animals only: one adult can take a plural verb, out of respect."""
+    """A pair on the verb's number, of children or animals: one adult can take a plural, out of respect."""
     subject = random.choice(nouns("child", "animal"))
     if subject.form("plural") == subject.word:
         raise Redraw
@@ -56,7 +56,7 @@ def verb_person(random: Random, kind: str) -> Pair:
 
 
 def address(random: Random, kind: str) -> Pair:
-    """Tum against āp. Tū is left out, since it is spelt like the particle to."""
+    """A pair that sets tum against āp. Tū is left out, since it is spelt like the particle to."""
     return _with_pronouns(random, kind, ("تم", "آپ"), (*_TENSES, "imperative"))
 
 
@@ -78,7 +78,7 @@ def _with_pronouns(random: Random, kind: str, pronouns: Sequence[str], tenses: S
 
 
 def ergative_agreement(random: Random, kind: str) -> Pair:
-    """With an attractor, the agent has the gender or number that the verb must not have."""
+    """A pair whose verb agrees with its object. As an attractor, the agent has the wrong gender or number."""
     group = random.choice(_OBJECTS)
     heads, numbers, values = _two_of(random, group)
     agents = [random.choice(nouns(*_PEOPLE, gender=head.gender)) for head in heads[::-1]]
@@ -94,7 +94,7 @@ def ergative_agreement(random: Random, kind: str) -> Pair:
 
 
 def ergative_marker(random: Random, kind: str) -> Pair:
-    """The agent and the object have one gender, so only ne decides."""
+    """A pair in which only ne decides, since the agent and the object have one gender."""
     group, gender, tense = random.choice(_OBJECTS), random.choice(_GENDERS), random.choice(_TENSES)
     agent, thing = random.choice(nouns(*_PEOPLE, gender=gender)), random.choice(nouns(group, gender=gender))
     stem, between = random.choice(words(f"verb of {group}")), f" {_place(random)}" * (kind == "distant")
@@ -105,7 +105,7 @@ def ergative_marker(random: Random, kind: str) -> Pair:
 
 
 def oblique(random: Random, kind: str) -> Pair:
-    """An object in the direct case, or in the oblique before ko. The gap is before the noun, or after it."""
+    """A pair with an object in the direct case or the oblique before ko, and a gap before or after it."""
     group, number = random.choice(("animal", "animal", "thing")), random.choice(_NUMBERS)
     noun, stem = random.choice(nouns(group)), random.choice(("دیکھ", "پکڑ", "ڈھونڈ"))
     if number == "singular" and not noun.is_marked:
@@ -192,7 +192,7 @@ def _place(random: Random) -> str:
 
 
 def _pair(openings: Sequence[str], forms: Sequence[str], reasons: Sequence[str], contrast: str) -> Pair:
-    """Each form ends its sentence, so a wrong one cannot be the start of something else."""
+    """A pair in which each form ends its sentence, so that a wrong one cannot start something else."""
     contexts = [f"{opening} " for opening in openings]
     return Pair(contexts, [f"{form}۔" for form in forms], list(map(Reason, reasons)), contrast)
 
