@@ -4,7 +4,6 @@ They need only the figures, so a training log's rows and a stored result are ran
 """
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
@@ -12,7 +11,7 @@ from typing import Literal
 from saslm.bpc.figures import BPC, XZ_SHOWS_LITTLE, figures_of, standing_of, was_shown_easier_text
 from saslm.bpc.records import Entry, Measurement, Pair, Ranking, Summary, UncorrectedPair, WholeLines
 from saslm.stats.figure import Figure, decided, to_stored
-from saslm.stats.verdict import Lead, Verdict, decide
+from saslm.stats.verdict import Verdict, decide
 from saslm.stats.wording import counted
 
 ONE_TEXT = (
@@ -30,12 +29,11 @@ def perplexity(bits_per_token: float) -> float | None:
 
 def unique_names(names: Sequence[str]) -> list[str]:
     """The names, with a number on each that comes again: `model`, `model #2`."""
-    seen: Counter[str] = Counter()
-    unique = []
+    unique: dict[str, None] = {}
     for name in names:
-        seen[name] += 1
-        unique.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
-    return unique
+        numbered = (f"{name} #{number}" if number > 1 else name for number in range(1, len(names) + 1))
+        unique[next(free for free in numbered if free not in unique)] = None
+    return list(unique)
 
 
 def corrected(pairs: Sequence[UncorrectedPair], models: int) -> list[Pair]:
@@ -114,12 +112,11 @@ def rank(entries: Sequence[Entry], differences: Sequence[Pair]) -> Ranking:
     """The winner by each measure. A model that lost text wins nothing, nor does a tie or a lone model."""
     fair = _fair(entries) if len(entries) > 1 else []
     best, by_perplexity = _lowest(fair, "bpc"), _lowest(fair, "perplexity")
-    leads = _leads(best, fair, differences)
     return {
         "winners": {"bpc": best, "perplexity": by_perplexity},
         "disagree": None not in (best, by_perplexity) and best != by_perplexity,
-        "clear": 0 < len(leads) == len(fair) - 1
-        and decide([list(leads.values())])[0].verdict is Verdict.BEATS,
+        "clear": len(fair) > 1
+        and list(_verdicts(best, fair, differences).values()) == [Verdict.BEATS] * (len(fair) - 1),
     }
 
 
@@ -134,12 +131,12 @@ def _lowest(entries: Sequence[Entry], key: Literal["bpc", "perplexity"]) -> str 
     return ranked[0][1]
 
 
-def _leads(best: str | None, fair: Sequence[Entry], differences: Sequence[Pair]) -> dict[str, Lead]:
-    """The winner's lead over each rival."""
+def _verdicts(best: str | None, fair: Sequence[Entry], differences: Sequence[Pair]) -> dict[str, Verdict]:
+    """The winner's verdict against each rival that it was tested against."""
     tested = {frozenset((pair["first"], pair["second"])): pair for pair in differences}
     pairs = {entry["name"]: tested.get(frozenset((best or "", entry["name"]))) for entry in fair}
     return {
-        rival: BPC.lead(-abs(pair["difference"]), pair["p"], pair["n"])
+        rival: Verdict.BEATS if pair.get("significant") else Verdict.CANNOT_TELL
         for rival, pair in pairs.items()
         if pair
     }
@@ -159,10 +156,8 @@ def _who_wins(entries: Sequence[Entry], differences: Sequence[Pair], where: str)
             f"The two measures disagree. Trust bits per character: {by_perplexity} cuts the text into more "
             "tokens, and perplexity rewards it for asking an easier question more often."
         )
-    leads, tests = _leads(best, _fair(entries), differences), math.comb(len(_fair(entries)), 2)
-    decisions = zip(leads, decide([[lead] for lead in leads.values()], tests=tests), strict=True)
-    level = sorted(name for name, decision in decisions if decision.verdict is not Verdict.BEATS)
-    if level and not ranking["clear"]:
+    against = _verdicts(best, _fair(entries), differences)
+    if level := sorted(name for name in against if against[name] is not Verdict.BEATS):
         verdict.append(f"But this run cannot tell {best} from {' or '.join(level)}: the lead may be chance.")
     return verdict
 

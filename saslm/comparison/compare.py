@@ -9,8 +9,8 @@ from saslm.cloze.pair_score import PAIR_SCORE
 from saslm.comparison import harness_logs
 from saslm.comparison.item_scores import Run, has_blocks, runs_of
 from saslm.comparison.pairing import Paired, pair_runs, pooled
-from saslm.comparison.ranking import rank_sides
-from saslm.comparison.records import CANNOT_TELL, WORSE, Ranking, Settings, Summary
+from saslm.comparison.ranking import Known, rank_sides
+from saslm.comparison.records import CANNOT_TELL, WORSE, Ranking, Settings, Summary, verdicts_of
 from saslm.comparison.verdicts import Pending, add_verdicts, forgetting, pending, rules_disagree
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
@@ -153,7 +153,9 @@ def _compare(sides: Sequence[_Side], read: Sequence[Run], measure: str | None) -
         ]
     else:
         sentences = [entry["sentence"] for entry in entries]
-    ranking = _ranking(sides, measure, tests, warnings) if len(sides) > 2 else None
+    ranking = (
+        _ranking(sides, measure, Known(verdicts_of(entries), tests), warnings) if len(sides) > 2 else None
+    )
     rules = {task.rules.get("rule") for task in sides[0].runs[0].tasks.values()}
     rule = rules.pop() if len(rules) == 1 else "mixed" if kind == "score" else None
     undecided = [test for each in by_task if each.entry["verdict"] == CANNOT_TELL for test in each.deciding]
@@ -204,7 +206,9 @@ def _check_measure(measure: str | None, tasks: Sequence[Paired]) -> None:
         raise InputError(f"these results have no measure {measure}", remedy)
 
 
-def _ranking(sides: Sequence[_Side], measure: str | None, tests: int, warnings: list[str]) -> Ranking | None:
+def _ranking(
+    sides: Sequence[_Side], measure: str | None, known: Known, warnings: list[str]
+) -> Ranking | None:
     """The sides' ranking, under the pairs' correction so that it claims nothing that they do not."""
     try:
         tasks = pair_runs([run for side in sides for run in side.runs], [])
@@ -212,7 +216,7 @@ def _ranking(sides: Sequence[_Side], measure: str | None, tests: int, warnings: 
         warnings.append("there is no ranking, since no item is in all the results.")
         return None
     numbers = dict(zip((side.name for side in sides), _numbers(sides), strict=True))
-    return rank_sides(tasks, numbers, measure, tests=tests)
+    return rank_sides(tasks, numbers, measure, known=known)
 
 
 def _digest(tasks: Sequence[Paired]) -> str:

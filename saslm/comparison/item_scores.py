@@ -15,6 +15,7 @@ from saslm.errors import InputError
 from saslm.files.fields import is_blank
 from saslm.files.result import Result
 from saslm.files.shapes import checked
+from saslm.scoring.headlines import why_no_verdict
 from saslm.scoring.measures import ACCURACY, LOG_LOSS
 from saslm.scoring.records import Entry, is_counted
 from saslm.scoring.rules import RULES, named_rule
@@ -188,7 +189,16 @@ def _score_run(result: Result, source: str, rule: str | None) -> Run:
         rules = {"rule": " and ".join(used), "null context": null, **(stated if has_one_rule else {})}
         scoring = scorings[name]
         measures = tuple(dict.fromkeys((ACCURACY, *scoring.measures, LOG_LOSS, *CHECKS)))
-        task = TaskScores(measures, rules, conditions, {}, items_hash, scoring.caveat, scoring.measures)
+        task = TaskScores(
+            measures,
+            rules,
+            conditions,
+            {},
+            items_hash,
+            scoring.caveat,
+            scoring.measures,
+            why_no_verdict(of_task),
+        )
         for entry in of_task:
             values = {measure.name: measure.score_of(entry) for measure in measures}
             add_item(task, entry["id"], Scored(values, questions[id(entry)], entry["document"]))

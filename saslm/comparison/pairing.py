@@ -57,7 +57,7 @@ def pair_runs(runs: Sequence[Run], warnings: list[str]) -> list[Paired]:
             cause = f"{first.source} is a result of {first.kind}, and {run.source} of {run.kind}"
             raise InputError(cause, "Compare results of one kind.")
     remedy = _SAME_TEXT if first.kind == "bpc" else _SAME_ITEMS
-    paired = []
+    paired, is_one_file = [], len({run.source for run in runs}) == 1
     for name in dict.fromkeys(name for run in runs for name in run.tasks):
         if lacking := [run.source for run in runs if name not in run.tasks or not run.tasks[name].items]:
             warnings.append(f"{name} is not compared: it has no scored item in {listed(lacking)}.")
@@ -68,7 +68,10 @@ def pair_runs(runs: Sequence[Run], warnings: list[str]) -> list[Paired]:
         if task is None:
             warnings.append(f"{name} is not compared: the results share none of its items.")
         elif task.left_out:
-            sizes = ", ".join(f"{run.source} has {len(run.tasks[name].items):,}" for run in runs)
+            sizes = ", ".join(
+                f"{run.name if is_one_file else run.source} has {len(run.tasks[name].items):,}"
+                for run in runs
+            )
             warnings.append(
                 f"partial overlap: {name} is compared on only the {counted(task.n, 'item')} "
                 f"that the results share ({sizes})."

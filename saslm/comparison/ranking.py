@@ -6,7 +6,7 @@ been the pair, so the correction counts every pair.
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from statistics import fmean, median
 from zlib import crc32
@@ -23,7 +23,7 @@ from saslm.comparison.pairing import Paired, pair_runs
 from saslm.comparison.records import Ranking, Standing
 from saslm.files.result import Result
 from saslm.scoring.measures import ACCURACY, LOG_LOSS
-from saslm.stats.paired import ALPHA, Difference
+from saslm.stats.paired import Difference
 from saslm.stats.verdict import Verdict, decide
 from saslm.stats.wording import counted
 from saslm.text.display import spelt_out
@@ -31,11 +31,19 @@ from saslm.text.display import spelt_out
 _MOST_NAMED = 5
 
 
-def rank(models: Mapping[str, Run], *, level: float = ALPHA) -> Ranking:
+@dataclass(frozen=True)
+class Known:
+    """Verdicts that are decided already, by model, rival and task, and how many tests they allow for."""
+
+    verdicts: Mapping[tuple[str, str, str], Verdict]
+    tests: int
+
+
+def rank(models: Mapping[str, Run], *, share: float = 1.0) -> Ranking:
     """The ranking of what `scores_of` kept of each model, on the tasks and items that they all have."""
     runs = [replace(run, name=name, source=spelt_out(name)) for name, run in models.items()]
     warnings = [warning for run in runs for warning in run.warnings]
-    ranking = rank_sides(pair_runs(runs, warnings), {name: [n] for n, name in enumerate(models)}, level=level)
+    ranking = rank_sides(pair_runs(runs, warnings), {name: [n] for n, name in enumerate(models)}, share=share)
     ranking["warnings"] = list(dict.fromkeys(warnings))
     return ranking
 
@@ -72,10 +80,10 @@ def rank_sides(
     sides: Mapping[str, Side],
     measure: str | None = None,
     *,
-    tests: int = 0,
-    level: float = ALPHA,
+    share: float = 1.0,
+    known: Known | None = None,
 ) -> Ranking:
-    """The ranking of the sides. `tests` counts the claims that share `level`, if more than the ranking's."""
+    """The ranking of the sides, whose claims have `share` of the 5%, unless they are `known`."""
     measured = {task.task: _ranked_by(task, measure) for task in tasks}
     values = {
         task: {name: mean_value(each, sides[name]) for name in sides} for task, each in measured.items()
@@ -88,7 +96,9 @@ def rank_sides(
         }
 
     gaps: dict[str, list[float]] = {name: [] for name in sides}
-    for task, by_name in values.items():
+    fair = [task.task for task in tasks if not task.withheld]
+    for task in fair or values:
+        by_name = values[task]
         sign = -1 if measured[task].measure.lower_is_better else 1
         merit = {name: sign * value for name, value in by_name.items()}
         leader = max(merit, key=merit.__getitem__)
@@ -97,19 +107,17 @@ def rank_sides(
         for name in sides:
             gaps[name].append((merit[leader] - merit[name]) / scale)
     order = sorted(sides, key=lambda name: round(fmean(gaps[name]), 9))
-    tests = max(tests, math.comb(len(sides), 2) * len(tasks), 1)
+    best, tests = order[0], known.tests if known else max(1, math.comb(len(sides), 2) * len(fair))
     claims = {
-        (name, task.task): [measured[task.task].measure.lead(found.difference, found.p, found.n)]
-        for task in tasks
-        if not task.withheld
-        for name, found in against(task.task, order[0]).items()
+        (name, best, task): [measured[task].measure.lead(found.difference, found.p, found.n)]
+        for task in fair
+        for name, found in against(task, best).items()
     }
-    decisions = dict(zip(claims, decide(list(claims.values()), tests=tests, level=level), strict=True))
+    decisions = zip(claims, decide(list(claims.values()), tests=tests, share=share), strict=True)
+    verdicts = known.verdicts if known else {claim: decision.verdict for claim, decision in decisions}
 
     def where(name: str, verdict: Verdict) -> list[str]:
-        return [
-            task for task in measured if (found := decisions.get((name, task))) and found.verdict is verdict
-        ]
+        return [task for task in measured if verdicts.get((name, best, task)) is verdict]
 
     standings: list[Standing] = [
         {
@@ -130,7 +138,7 @@ def rank_sides(
         "units": {task: each.measure.unit for task, each in measured.items()},
         "caveats": [f"{task.task}: {task.caveat}" for task in tasks if task.caveat]
         + [f"No verdict on {task.task}: {task.withheld}." for task in tasks if task.withheld],
-        "method": _method(measured, tests),
+        "method": _method({task: measured[task] for task in fair or values}, tests),
         "verdict": _verdict(standings),
         "warnings": [],
     }

@@ -1,5 +1,7 @@
 """The shape of a `compare` result, and the reading of a stored one."""
 
+from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Literal, NotRequired, TypedDict
 
@@ -127,6 +129,30 @@ def tests_of(entry: Entry) -> list[Test]:
     """Each of the entry's measures once, its own first."""
     others = (entry["pair_score"], entry["log_loss"], *entry["other_measures"])
     return [entry, *(test for test in others if test and test["measure"] != entry["measure"])]
+
+
+def verdicts_of(entries: Sequence[Entry]) -> dict[tuple[str, str, str], Verdict]:
+    """Each verdict by model, rival and task, from both sides."""
+    verdicts = {}
+    for entry in (entry for entry in entries if entry["verdict"] != CANNOT_TELL):
+        pair = entry["second"], entry["first"]
+        ahead, behind = pair if entry["verdict"] == BETTER else pair[::-1]
+        verdicts[ahead, behind, entry["task"]] = Verdict.BEATS
+        verdicts[behind, ahead, entry["task"]] = Verdict.BELOW
+    return verdicts
+
+
+def corrected_together(comparisons: Sequence[Comparison]) -> list[Comparison]:
+    """Copies of the comparisons whose verdicts allow for the tests of them all. Their sentences are kept."""
+    copies = deepcopy(list(comparisons))
+    entries = [entry for comparison in copies for entry in comparison.entries]
+    tests = [test for entry in entries for test in tests_of(entry) if test["p_holm"] is not None]
+    for test, decision in zip(tests, decide([[lead_of(test, test["p"])] for test in tests]), strict=True):
+        test["p_holm"] = max(decision.p, test["p_holm"] or 0)
+    for entry in entries:
+        if all(outcome(test) != entry["verdict"] for test in tests_of(entry)):
+            entry["verdict"] = CANNOT_TELL
+    return copies
 
 
 def lead_of(test: Test, p: float) -> Lead:

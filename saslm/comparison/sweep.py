@@ -13,13 +13,12 @@ from saslm.files.shapes import ShapeError, checked
 from saslm.scoring.records import STORED_VERDICTS, StoredVerdict
 from saslm.stats.figure import Cheat, Figure, Kind, Measure, decided
 from saslm.stats.intervals import Estimate, StoredEstimate
-from saslm.stats.paired import ALPHA
 from saslm.stats.verdict import Verdict
 from saslm.stats.wording import counted
 from saslm.tasks.sampling import grouped
 
 # A sweep makes three kinds of claim: against the cheats, against the best checkpoint, and on the last step.
-LEVEL = ALPHA / 3
+EACH_KIND = 1 / 3  # of the chance of a false one
 _VERDICTS = {stored: verdict for verdict, stored in STORED_VERDICTS.items()}
 
 
@@ -124,13 +123,13 @@ def sweep_of(
     `figures` and `scores` have those of each checkpoint that could be scored, by its name.
     """
     named = [replace(figure, model=model) for model, found in figures.items() for figure in found]
-    judged = decided(named, level=LEVEL)
-    ranked = rank(scores, level=LEVEL) if len(scores) > 1 else None
+    judged = decided(named, share=EACH_KIND)
+    ranked = rank(scores, share=EACH_KIND) if len(scores) > 1 else None
     stepped = [each for each in checkpoints if each["model"] in scores and each["step"] is not None]
     runs = grouped(stepped, lambda each: each["run"])
     longer = {run: members for run, members in runs.items() if len(members) > 1}
     trends = [
-        _trend(run, members[-2]["model"], members[-1]["model"], scores, LEVEL / len(longer))
+        _trend(run, members[-2]["model"], members[-1]["model"], scores, EACH_KIND / len(longer))
         for run, members in longer.items()
     ]
     verdict = [ranked["verdict"] if ranked else f"There is one checkpoint, {next(iter(scores))}."]
@@ -225,8 +224,8 @@ def _rises(run: str, checkpoints: Sequence[CheckpointRecord], figures: Sequence[
     return rises
 
 
-def _trend(run: str, before: str, last: str, scores: Mapping[str, Run], level: float) -> Trend:
-    best, other = rank({name: scores[name] for name in (before, last)}, level=level)["models"]
+def _trend(run: str, before: str, last: str, scores: Mapping[str, Run], share: float) -> Trend:
+    best, other = rank({name: scores[name] for name in (before, last)}, share=share)["models"]
     gains, losses = other["behind"], other["ahead"]
     if best["model"] != last:
         gains, losses = losses, gains

@@ -8,7 +8,7 @@ from dataclasses import replace
 from saslm.bpc.stored import joined_by_text
 from saslm.comparison.compare import compare as compare_results
 from saslm.comparison.figures import decided_by_model, figures_of
-from saslm.comparison.records import read_comparison
+from saslm.comparison.records import corrected_together, read_comparison
 from saslm.comparison.sweep import read_sweep
 from saslm.errors import InputError
 from saslm.files.result import Result
@@ -121,19 +121,22 @@ def _scorecard(results: Sequence[Result]) -> Scorecard | None:
     """The card of these results. A sweep gives its best checkpoint, with the sweep's own verdicts."""
     figures: list[Figure] = []
     best: list[Figure] = []
-    comparisons = []
+    comparisons, subsets = [], []
     for result in results:
         with suppress(ShapeError):  # Its own section says so.
             if result.command == "compare":
-                comparisons.append((read_comparison(result), _subset(result)))
+                comparisons.append(read_comparison(result))
+                subsets.append(_subset(result))
             elif result.command == "sweep":
                 found = read_sweep(result)
                 best += [figure for figure in found.figures if figure.model == found.summary["ranking"][0]]
             else:
-                figures += figures_of(result)
+                figures += figures_of(result, details=True)
     swept = {figure.model for figure in best}
     others = [figure for figure in figures if figure.model not in swept]
-    return scorecard([*best, *decided_by_model(others)], comparisons)
+    # The details are decided too, or the card could claim more than the result that it comes from.
+    shown = [figure for figure in decided_by_model(others) if not figure.is_detail]
+    return scorecard([*best, *shown], list(zip(corrected_together(comparisons), subsets, strict=True)))
 
 
 def _place(result: Result, misses: bool) -> tuple[Topic, Part]:

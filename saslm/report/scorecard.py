@@ -214,6 +214,7 @@ def _verdict(
         for name, found in tested.items()
         if (won := next((figure for figure in found if figure.is_win), None))
     ]
+    below = [name for name, found in tested.items() if found[0].verdict is Verdict.BELOW]
     withheld = next(filter(None, (figure.withheld for figure in figures)), None)
     if not tested:
         said = (
@@ -221,6 +222,8 @@ def _verdict(
             if withheld
             else " has no cheat beside it, so these figures show little"
         )
+    elif not ahead and len(below) == len(tested):
+        said, below = f" is below the cheats on {in_words(below, MOST_NAMED)}", []
     elif not ahead:
         where = f"any of the {len(tested)} tasks" if len(tested) > 1 else next(iter(tested))
         said = f" is not shown to beat the cheats on {where}"
@@ -235,6 +238,7 @@ def _verdict(
         said += (
             f", {'and' if ahead else 'but does'} on {learned} of {counted(len(points), 'point')} of grammar"
         )
+    said += f"; it is below them on {in_words(below, MOST_NAMED)}" if below else ""
     results = grouped(tasks, lambda name: _task_outcome(model, tasks[name], outcomes))
     if baseline and results.keys() - {""}:
         changes = [

@@ -132,7 +132,8 @@ class Contrasts:
             return Difference(value, -1.0, 1.0, 1.0, error, self.n, self.clusters, JACKKNIFE, 0.0)
         fit = self._spread(change)
         p = t_test_p(value / max(error, 1e-12), fit.df) if value else 1.0
-        p = max(p, mcnemar_p(0, self.clusters if error < 1e-12 else self.n // 2))
+        separate = min(self.n // 2, self._sizes[0].min(axis=0).sum())
+        p = max(p, mcnemar_p(0, min(separate, self.clusters) if error < 1e-12 else separate))
         half_width = t_quantile(fit.df) * error
         if error < 1e-12:  # Nothing varies, so the rule of three bounds what may not have been seen.
             half_width = min(2.0, 3 / fit.even_clusters)

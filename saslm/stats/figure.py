@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypedDict
 
 from saslm.stats.intervals import Clusters, Estimate, StoredEstimate
-from saslm.stats.paired import ALPHA, p_against_value
+from saslm.stats.paired import p_against_value
 from saslm.stats.samples import Sample, ratios
 from saslm.stats.verdict import Lead, Verdict, decide
 
 Kind = Literal["likelihood", "written", "bits"]
 SHARE = "share"  # the unit that is shown as a percentage
+FAMILIES_SHARE = 1 / 3  # of the chance of a false claim; whole tasks have the rest
 
 
 @dataclass(frozen=True)
@@ -192,8 +193,12 @@ def best_first(measure: Measure, cheats: Iterable[Cheat]) -> tuple[Cheat, ...]:
     return tuple(sorted(cheats, key=lambda cheat: round(sign * cheat.value, 9)))
 
 
-def decided(figures: Sequence[Figure], *, level: float = ALPHA) -> list[Figure]:
-    """The figures with their verdicts, corrected for all of them. One with no tested cheat stays as it is."""
+def decided(figures: Sequence[Figure], *, share: float = 1.0) -> list[Figure]:
+    """The figures with their verdicts, corrected for all of them. One with no tested cheat stays as it is.
+
+    Whole tasks and families have their own parts of the 5%, so that naming many families does not hide a
+    task's lead. Where every task is decided, the families have it all (serial gatekeeping).
+    """
     claims = {
         at: [
             figure.measure.lead(round(figure.value - cheat.value, 12), cheat.p, figure.estimate.n)
@@ -203,7 +208,12 @@ def decided(figures: Sequence[Figure], *, level: float = ALPHA) -> list[Figure]:
         for at, figure in enumerate(figures)
         if not figure.withheld and any(cheat.p is not None for cheat in figure.cheats)
     }
-    decisions = dict(zip(claims, decide(list(claims.values()), level=level), strict=True))
+    families = [at for at in claims if figures[at].family]
+    tasks = [at for at in claims if not figures[at].family]
+    of_tasks = decide([claims[at] for at in tasks], share=share * (1 - FAMILIES_SHARE * bool(families)))
+    is_open = any(decision.verdict is Verdict.CANNOT_TELL for decision in of_tasks)
+    of_families = decide([claims[at] for at in families], share=share * (FAMILIES_SHARE if is_open else 1))
+    decisions = dict(zip([*tasks, *families], [*of_tasks, *of_families], strict=True))
     return [
         replace(figure, verdict=decisions[at].verdict, p=decisions[at].p) if at in decisions else figure
         for at, figure in enumerate(figures)

@@ -41,16 +41,16 @@ class Decision:
     p: float
 
 
-def decide(claims: Sequence[Sequence[Lead]], *, tests: int = 0, level: float = ALPHA) -> list[Decision]:
-    """A decision on each claim, such that the chance of any false one among them is at most `level`.
+def decide(claims: Sequence[Sequence[Lead]], *, tests: int = 0, share: float = 1.0) -> list[Decision]:
+    """A decision on each claim, such that the chance of any false one among them is at most `share` of 5%.
 
     A claim is a model's lead over each of its rivals. Give all the claims that one sentence counts. Where
     they were picked from more after a look at the scores, `tests` says from how many.
     """
     uncorrected = list(map(_uncorrected, claims))
-    corrected = holm([claim.p for claim in uncorrected], tests)
+    corrected = holm([claim.p / share for claim in uncorrected], tests)
     return [
-        Decision(claim.verdict if p < level else Verdict.CANNOT_TELL, p)
+        Decision(claim.verdict if p < ALPHA else Verdict.CANNOT_TELL, p)
         for claim, p in zip(uncorrected, corrected, strict=True)
     ]
 

@@ -119,9 +119,11 @@ def _rises(sweep: Sweep) -> list[Block]:
         if each.verdict is Verdict.BEATS
     }
 
+    weak = {each.task: cheat.name for each in sweep.figures if (cheat := each.best_cheat) and cheat.weak}
+
     def when(rise: Rise) -> str:
         if rise["step"] is not None:
-            return f"{rise['step']:,}"
+            return f"{rise['step']:,}" + (f" ({weak[rise['task']]} only)" if rise["task"] in weak else "")
         return (
             "not twice running"
             if (rise["run"], rise["task"], rise["measure"], rise["family"]) in above
