@@ -10,6 +10,7 @@ demo: $(VENV)/.saslm
 
 # Two workers of one thread each are quicker than one of two, since the test models are tiny.
 test: $(VENV)/.dev
+	$(BIN)/python -m compileall -q saslm
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile
 
 lint: $(VENV)/.dev

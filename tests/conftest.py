@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -15,6 +16,13 @@ settings.load_profile("seeded")
 providers._get_local_constants = lambda: providers._local_constants
 
 DATA = Path(os.environ.get("SASLM_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
+
+
+@pytest.fixture(autouse=True)
+def frozen_heap():
+    """Commands collect garbage after each model. That would search all the libraries' objects, every time."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -61,7 +61,7 @@ def test_the_ngram_is_the_bar_and_the_test_is_paired(corpus):
     (standing,), (xz, ngram) = result.summary["standings"], result.summary["baselines"]
     assert xz["differences"][0]["high"] < 0 and ngram["bpc"] == pytest.approx(1, abs=0.1)
     assert (standing["baseline"], standing["outcome"]) == ("character 7-gram", "lost")
-    assert "is below the best cheat (character 7-gram" in printed(result)
+    assert "ranks below the best cheat (character 7-gram" in printed(result)
     assert "shows little" not in printed(result) and "ngram:7-" in result.signature
 
     even = documents(*(each.text[:60] for each in TOSSES))

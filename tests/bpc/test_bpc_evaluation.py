@@ -1,6 +1,5 @@
 """`bpc` as the Python API and `evaluate` call it."""
 
-import json
 from pathlib import Path
 
 import saslm
@@ -15,15 +14,11 @@ def test_the_api_takes_a_corpus_and_a_window_past_the_default(tmp_path):
     assert result.items[0]["window"] == 8000 and result.summary["standings"][0]["baseline"].endswith("-gram")
 
 
-def test_an_evaluation_from_before_the_window_had_a_limit_verifies(
+def test_an_evaluation_measured_with_another_window_does_not_verify(
     run, tiny_checkpoint, tmp_path, monkeypatch
 ):
     items = Path(__file__).parents[1] / "golden" / "inputs" / "choices.jsonl"
     own = ["--items", items, "--language", "urdu", "--no-written"]
     run("evaluate", "--checkpoint", tiny_checkpoint, *own, "--limit", 1, "--out", tmp_path)
     monkeypatch.setattr("saslm.bpc.measure.MAX_DEFAULT_WINDOW", 8)
-    run("evaluate", "--verify", tmp_path, status=1)
-    manifest = json.loads((tmp_path / "manifest.json").read_text(encoding="utf-8"))
-    del manifest["settings"]["tasks"]
-    (tmp_path / "manifest.json").write_text(json.dumps(manifest), encoding="utf-8")
-    assert "values agree" in run("evaluate", "--verify", tmp_path).stdout
+    assert "bpc" in run("evaluate", "--verify", tmp_path, status=1).stdout

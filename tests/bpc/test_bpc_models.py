@@ -208,7 +208,7 @@ def test_one_document_gets_an_interval_over_blocks_and_an_xz_baseline(bpc, path)
     assert item["intervals"]["bits_per_byte"] == {"low": 8, "high": 8}
     assert sum(block["bits"] for block in item["blocks"]) == item["bits"]
     assert 40 < len(lzma.compress(text.encode())) - xz["bits"] / 8 < 70  # The container.
-    assert found["summary"]["verdict"] == [f"Below the best cheat (xz): {UNIFORM}."]
+    assert found["summary"]["verdict"] == [f"Ranks below the best cheat (xz): {UNIFORM}."]
 
 
 def test_the_same_model_twice_is_a_tie(bpc, tiny_checkpoint):

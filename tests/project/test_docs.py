@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +11,7 @@ import pytest
 from saslm.cli import main
 from tests import nanogpt
 from tests.models import save_tiny
+from tests.project import forked
 from tests.release.public import flags
 
 ROOT = Path(__file__).parents[2]
@@ -30,28 +30,47 @@ def checkpoint(tmp_path_factory):
     return save_tiny(tmp_path_factory.mktemp("model"), window=1024)
 
 
+@pytest.fixture(scope="module")
+def shell():
+    """Runs a block with bash in a folder."""
+    with forked.programs() as programs:
+
+        def run_block(code, folder):
+            environment = os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
+            command = ["bash", "-eo", "pipefail", "-c", code]
+            return subprocess.run(
+                command, cwd=folder, env=environment, capture_output=True, text=True, timeout=600
+            )
+
+        yield run_block
+
+
 @pytest.mark.parametrize(
     "page",
     [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))],
     ids=lambda page: page.name,
 )
-def test_examples_run(page, checkpoint, tmp_path):
+def test_examples_run(page, shell, checkpoint, tmp_path):
     """A page's blocks run in order, in an empty folder. One that opens with a file name is saved."""
     shutil.copytree(checkpoint, tmp_path / "my-model")
     shutil.copy(nanogpt.__file__, tmp_path / "model.py")
     nanogpt.save_run(tmp_path)
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for language, code in BLOCK.findall(page.read_text("utf-8")):
         if named := re.match(r"# (\w+\.py)\n", code):
             (tmp_path / named[1]).write_text(code, "utf-8")
             continue
-        command = (
-            ["bash", "-eo", "pipefail", "-c", code] if language == "sh" else [sys.executable, "-c", code]
-        )
-        ran = subprocess.run(
-            command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=600
-        )
+        if language == "python":
+            (tmp_path / "example.py").write_text(code, "utf-8")
+        ran = shell(code if language == "sh" else "python example.py", tmp_path)
         assert ran.returncode == 0, f"{code}\n{ran.stdout}\n{ran.stderr}"
+
+
+def test_an_example_that_fails_is_noticed(shell, tmp_path):
+    (tmp_path / "example.py").write_text("assert input() == 'right'")
+    assert shell("echo right | python example.py", tmp_path).returncode == 0
+    assert shell("echo wrong | python example.py", tmp_path).returncode == 1
+    ran = shell("saslm grade absent.jsonl; echo went on", tmp_path)
+    assert (ran.returncode, ran.stdout) == (2, "") and "absent.jsonl" in ran.stderr
 
 
 @each_page

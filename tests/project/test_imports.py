@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -38,10 +39,20 @@ DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer.spl
 MODEL_LIBRARIES = {"torch", "transformers", "peft", "accelerate"}
 
 
+@cache
+def nodes():
+    """The imports and the calls of each file."""
+    kinds = (ast.Import, ast.ImportFrom, ast.Call)
+    return {
+        path: [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, kinds)]
+        for path in sorted(PACKAGE.rglob("*.py"))
+    }
+
+
 def imports():
-    for path in sorted(PACKAGE.rglob("*.py")):
+    for path, found in nodes().items():
         part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        for node in found:
             if isinstance(node, ast.Import):
                 yield from ((path, part, alias.name.split(".")) for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
@@ -61,8 +72,8 @@ def test_only_what_runs_a_model_imports_the_model_libraries():
 
 
 def test_the_library_never_prints():
-    for path in PACKAGE.rglob("*.py"):
-        calls = [node.func for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)]
+    for path, found in nodes().items():
+        calls = [node.func for node in found if isinstance(node, ast.Call)]
         assert "print" not in [getattr(called, "id", None) for called in calls], path
 
 

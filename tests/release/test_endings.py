@@ -46,15 +46,22 @@ def test_ctrl_c(tmp_path):
     assert [file.name for file in tmp_path.iterdir()] == ["slow.jsonl"]
 
 
-def test_no_room_for_a_file(tmp_path):
-    (tmp_path / "out.json").write_text("old")
+def test_no_room_for_a_file(run, tmp_path):
+    run(
+        "grade",
+        "-",
+        "--json",
+        tmp_path / "out.json",
+        stdin='{"task": "sandhi-join", "input": "ca eva", "prediction": "caiva"}',
+    )
+    old = (tmp_path / "out.json").read_bytes()
     ran = saslm(
         *("grade", "--demo", "--json", tmp_path / "out.json"),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)),
         env={"PYTHONDONTWRITEBYTECODE": "1"},
     )
     assert ran.returncode == 2 and b"out.json: cannot be written" in ran.stderr
-    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"out.json": "old"}
+    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {"out.json": old}
 
 
 def test_no_room_for_standard_output():

@@ -116,7 +116,9 @@ def test_the_scorecard_marks_each_task_against_the_cheat_and_the_first_model(res
         ("100.0%", "beats cheat", "won"),
         ("0.0%", "below cheat", ""),
     ]
-    assert card.verdict.endswith("(written metre); against poor it wins on written metre.")
+    assert card.verdict.endswith(
+        "(written metre); it is below them on written translation; against poor it wins on written metre."
+    )
     assert "against good it loses on written metre" in report_of(results, "good", "poor").scorecard.verdict
     text = to_markdown(report_of(results, "poor", "good"))
     assert "| 100.0% (83.9-100.0) beats cheat, won | 0.0% (0.0-16.1) below cheat |" in text.split("\n## ")[0]

@@ -1,5 +1,6 @@
 """Every command, given full paths under a home folder, writes files that do not name that folder."""
 
+import json
 import shlex
 import shutil
 from contextlib import chdir
@@ -22,8 +23,8 @@ def load(path):
 """
 MODEL = "--checkpoint {H}/run/checkpoint-1"
 BY_FUNCTION = "--checkpoint {H}/loader.py:load --model-arg path={H}/run/checkpoint-2"
-PLAN = "--items {H}/choices.jsonl --items {H}/good.jsonl --text {H}/verses.txt --limit 2"
-BESIDE = "--baseline {R}/run/checkpoint-2 --train-corpus {H}/corpus"
+PLAN = "--items {H}/choices.jsonl --items {H}/few.jsonl --text {H}/verses.txt --limit 2"
+BESIDE = "--baseline {R}/run/checkpoint-2 --train-corpus {H}/training"
 EVALUATE = f"evaluate {MODEL} {PLAN} {BESIDE} --out {{H}}/results"
 PREDICT = f"predict {MODEL} --items {{H}}/good.jsonl --limit 2 --max-new-tokens 2 --out {{H}}/p.jsonl"
 SWEEP = f"sweep {{H}}/run {{O}}/other {PLAN} --out {{H}}/swept"
@@ -36,7 +37,7 @@ WITH_A_RESULT = [
     "bpc {H}/long.txt --tokenizer {H}/run/checkpoint-1 --tokenizer codepoint --steps 1 --save {H}/twins",
     PREDICT,
     "predict --endpoint {S} --model {H}/served --items {H}/good.jsonl --limit 2 --out {H}/served.jsonl",
-    "grade {H}/p.jsonl --train-corpus {H}/corpus --lexicon {H}/verses.txt",
+    "grade {H}/p.jsonl --train-corpus {H}/training --lexicon {H}/verses.txt",
     "grade {H}/served.jsonl",
     "compare {H}/0.json {R}/1.json",
     "contamination --items {H}/good.jsonl {H}/corpus {R}/good.jsonl --workers 1",
@@ -70,6 +71,12 @@ def saslm(run, tmp_path_factory):
     (real / "loader.py").write_text(LOADER)
     (real / "corpus").mkdir()
     shutil.copy(real / "verses.txt", real / "corpus")
+    # With enough verse to hold some out, the word check need not split all the bundled verses.
+    (real / "training").mkdir()
+    sound = (real / "verses.txt").read_bytes().splitlines(keepends=True)[:2]
+    (real / "training/verses.txt").write_bytes(b"".join(sound) * 100)
+    rows = map(json.loads, (real / "good.jsonl").read_bytes().splitlines())
+    saved(real / "few.jsonl", [row for row in rows if row["task"] in ("cloze", "completion", "translation")])
     (real / "long.txt").write_text("".join(f"The river rose {n * n} times.\n\n" for n in range(900)))
     with (
         pytest.MonkeyPatch.context() as patch,

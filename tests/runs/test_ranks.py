@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from saslm.lm.shards import launched_place
-from tests.models import uniform_bytes
 
 CHECKOUT = Path(__file__).parents[2]
+SMALL = "tests.runs.small:seeded"
 # Five, so that two ranks get uneven shares.
 ROWS = [
     {"id": n, "task": "sandhi-join", "input": f"{word} eva", "answer": "?", "text": f"{word} " * 90 * (n + 1)}
@@ -62,33 +62,26 @@ def test_score(run, tiny_checkpoint, items):
         )
 
 
-def test_bpc(run, tiny_checkpoint, items):
-    results = alone_and_shared(run, "bpc", items, "--checkpoint", tiny_checkpoint)
+def test_bpc(run, items):
+    results = alone_and_shared(run, "bpc", items, "--checkpoint", SMALL)
     alone, shared = (
         [(text["id"], text["bits"]) for text in found["items"][0]["documents"]] for found in results
     )
     assert shared == [(name, pytest.approx(bits, abs=1e-3)) for name, bits in alone]
 
 
-def test_predict(run, tiny_checkpoint, items, tmp_path):
-    arguments = ["predict", "--checkpoint", tiny_checkpoint, "--items", items, "--out"]
+def test_predict(run, items, tmp_path):
+    arguments = ["predict", "--checkpoint", SMALL, "--items", items, "--out"]
     shared = torchrun(*arguments, tmp_path / "shared.jsonl")
     assert shared.returncode == 0, shared.stderr
     run(*arguments, tmp_path / "alone.jsonl")
     assert (tmp_path / "shared.jsonl").read_bytes() == (tmp_path / "alone.jsonl").read_bytes()
-
-
-def dying_model():
-    """The second rank dies in the middle of its share."""
-    module, tokenizer, window = uniform_bytes()
-    if os.environ["RANK"] == "1":
-        module.register_forward_hook(lambda _, ids, __: os._exit(9) if ids[0].shape[1] > 8 else None)
-    return module, tokenizer, window
+    assert len({json.loads(line)["raw"] for line in (tmp_path / "alone.jsonl").read_bytes().splitlines()}) > 1
 
 
 def test_a_rank_that_dies_ends_the_run_and_leaves_no_file(items, tmp_path):
     ran = torchrun(
-        "score", "--checkpoint", f"{__file__}:dying_model", "--items", items, "--json", tmp_path / "out.json"
+        "score", "--checkpoint", "tests.runs.small:dying", "--items", items, "--json", tmp_path / "out.json"
     )
     assert ran.returncode != 0
     assert "exitcode: 9" in ran.stderr

@@ -41,7 +41,7 @@ def test_one_correction_covers_all_the_claims_and_those_they_were_picked_from():
     lucky, level = [Lead(0.1, 0.02, 100)], [Lead(0, 1, 100)]
     assert verdicts([lucky, level]) == [BEATS, CANNOT_TELL]
     assert verdicts([lucky, level, level])[0] == CANNOT_TELL
-    assert verdicts([lucky], tests=3) == verdicts([lucky], level=0.01) == [CANNOT_TELL]
+    assert verdicts([lucky], tests=3) == verdicts([lucky], share=0.2) == [CANNOT_TELL]
 
 
 @pytest.mark.parametrize("n", range(1, 6))
