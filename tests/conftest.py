@@ -3,11 +3,10 @@ import os
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from hypothesis import settings
 from hypothesis.internal.conjecture import providers
 
-from saslm.cli import main
+from tests import user
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -55,14 +54,7 @@ def shared_data():
 
 @pytest.fixture(scope="session")
 def run():
-    """Run the command line in this process, and check its exit status. A traceback fails the test."""
-
-    def invoke(*arguments, status=0, stdin=None):
-        result = CliRunner().invoke(main, list(map(str, arguments)), input=stdin, catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return result
-
-    return invoke
+    return user.run
 
 
 @pytest.fixture(scope="session")

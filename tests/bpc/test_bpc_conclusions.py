@@ -14,10 +14,9 @@ from saslm.baselines.corpus import fit_ngram
 from saslm.bpc import text as prepared
 from saslm.bpc.models import measure_bpc
 from saslm.bpc.stored import joined_by_text, read_bpc
-from saslm.files.shapes import ShapeError
 from saslm.report.terminal import to_terminal
-from saslm.report.views.bpc import part
 from tests.bpc.test_bpc_models import UNIFORM, documents, pieces_model
+from tests.user import part
 
 
 def coin_tosses(seed, count, length=60):
@@ -179,7 +178,8 @@ def test_an_edited_result_keeps_no_stale_conclusion():
     assert (summary["winners"]["bpc"], summary["clear"]) == ("letters", False)
     assert summary["standings"][0]["outcome"] == "undecided"
     assert "no cheat" in part(replace(result, summary={})).finding
-    for items in ([], [{"name": "x"}], [result.items[0] | {"bpc": "low"}], [3]):
-        with pytest.raises(ShapeError):
-            part(replace(result, items=items))
+    for items in ([], [{"name": "x"}], [result.items[0] | {"bpc": "low"}]):
+        assert "as the file has them" in part(replace(result, items=items)).finding
+    with pytest.raises(saslm.InputError):
+        read_bpc(replace(result, items=[3]))
     assert math.isclose(summary["figures"][1]["value"], math.log2(5), rel_tol=1e-6)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import saslm
-from saslm.files.corpus import Document
+from saslm import Document
 from tests.bpc.test_bpc_models import pieces_model
 
 

@@ -13,10 +13,9 @@ import transformers
 from scipy import stats
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers
 
+from saslm import Document, InputError
 from saslm.bpc.models import measure_bpc
-from saslm.errors import InputError
 from saslm.files.bundled import FIXTURES
-from saslm.files.corpus import Document
 from saslm.lm.load import wrap_model
 from tests.models import UniformBytes, byte_tokenizer, tiny_gpt2
 

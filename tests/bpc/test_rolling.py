@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
+from saslm import Document
 from saslm.bpc.blocks import cuts, pieces
 from saslm.bpc.models import measure_bpc
 from saslm.files.bundled import FIXTURES
-from saslm.files.corpus import Document
 from saslm.lm import rolling
 from saslm.lm.load import wrap_model
 from saslm.lm.rolling import Tokens, Window, Windows, add_document, text_encoder

@@ -11,9 +11,9 @@ import saslm
 from saslm.cloze.collocations import count_in_text, previous_words_scores
 from saslm.cloze.pairs import Passage, find_pairs
 from saslm.report.terminal import to_terminal
-from saslm.report.views.score import part
 from saslm.scoring.stored import read_scores
 from saslm.tasks.registry import scoring_of
+from tests.user import part
 
 
 def drawn(draw, count=60, documents=8, skill=1.0):

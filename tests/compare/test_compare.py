@@ -1,27 +1,23 @@
 import json
 import math
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 from statistics import variance
+from tempfile import TemporaryDirectory
 
 import pytest
 from scipy import stats
 
+from saslm import Document, InputError, Result, compare, grade, load_model
 from saslm.bpc.models import measure_bpc
 from saslm.cloze.items import read_choice_items
-from saslm.comparison.compare import compare, compare_groups
 from saslm.comparison.differences import Measured, difference
-from saslm.errors import InputError
-from saslm.files.corpus import Document
-from saslm.files.result import Result
-from saslm.lm.load import load_model
-from saslm.lm.spec import ModelSpec
-from saslm.report.views.compare import part
 from saslm.scoring.measures import LOG_LOSS
 from saslm.scoring.score import score_items
 from saslm.stats.samples import means
-from saslm.tasks.grade import grade
 from tests.cloze.test_pairs import drawn, slow_pair_score, stored
+from tests.user import part, result_of
 
 
 def rows(right, n=100, task="cloze", size=None, **fields):
@@ -50,9 +46,18 @@ def saved(folder, **results):
     return [folder / f"{name}.json" for name in results]
 
 
+def compare_groups(groups):
+    flags = []
+    with TemporaryDirectory() as folder:
+        for name, seeds in groups.items():
+            files = saved(Path(folder), **{f"{name}{n}": result for n, result in enumerate(seeds)})
+            flags += ["--group", f"{name}={','.join(map(str, files))}"]
+        return result_of("compare", *flags)
+
+
 @pytest.fixture(scope="module")
 def models(tiny_checkpoint):
-    return [load_model(ModelSpec(str(name))) for name in (tiny_checkpoint, "tests.models:uniform_bytes")]
+    return [load_model(str(name)) for name in (tiny_checkpoint, "tests.models:uniform_bytes")]
 
 
 @pytest.fixture(scope="module")
@@ -216,15 +221,16 @@ def test_the_published_seeds_cannot_tell(run, tmp_path, monkeypatch, style):
     assert "seeds of each would be needed" in shown.stdout
 
 
-def test_a_recipe_must_lead_over_both_seeds_and_items():
+def test_a_recipe_must_lead_over_both_seeds_and_items(run, tmp_path):
     def verdict(first, second):
         groups = {"old": list(map(graded, first)), "new": list(map(graded, second))}
         return compare_groups(groups).items[0]["verdict"]
 
     assert verdict([30, 32, 31], [60, 62, 59]) == verdict([30, 30], [60, 60]) == "better"
     assert verdict([30, 30, 30], [31, 31, 31]) == "cannot tell"
-    with pytest.raises(InputError, match="at least two"):
-        verdict([30], [60, 61])
+    one, two, three = saved(tmp_path, one=graded(30), two=graded(60), three=graded(61))
+    groups = ("--group", f"old={one}", "--group", f"new={two},{three}")
+    assert "at least two" in run("compare", *groups, status=2).stderr
 
 
 def test_a_damaged_result_gets_a_message(scored):

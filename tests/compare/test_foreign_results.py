@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from saslm import InputError, Result, compare, grade, score, write_report
-from saslm.report.assemble import assemble
 from saslm.report.views.plain import STALE, UNFAMILIAR
+from tests.user import part as only_part
 
 
 def bare(command, items, signature="version:0.1.0"):
@@ -41,11 +41,6 @@ def bare_bpc(name, bits, **fields):
         "bpc": total / 1000,
     }
     return bare("bpc", [{"name": name, "documents": documents, **totals, **fields}])
-
-
-def only_part(result):
-    (part,) = (part for section in assemble([result]).sections for part in section.parts)
-    return part
 
 
 @pytest.fixture(scope="module")

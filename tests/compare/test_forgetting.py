@@ -5,8 +5,7 @@ import shutil
 
 import pytest
 
-from saslm.comparison.compare import compare
-from saslm.errors import InputError
+from saslm import InputError, compare
 
 pytest.importorskip("lm_eval")
 

@@ -6,11 +6,11 @@ from random import Random
 
 import pytest
 
-from saslm.decontamination.contamination import contamination
-from saslm.report.views.contamination import part
+from saslm import contamination
 from saslm.text.schemes import transliterate
 from saslm.text.seeds import SeedTable
 from tests.contamination.test_contamination import OPENING, OTHER, PROSE, REST, ROMAN, VERSE, filler
+from tests.user import part
 
 BRIEF = "Translate the following Sanskrit sentence into plain English, and give nothing else:"
 LONG = f"{BRIEF} {PROSE}"

@@ -14,15 +14,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from saslm.decontamination.contamination import contamination
-from saslm.errors import InputError
+from saslm import InputError, contamination
 from saslm.files import stream
-from saslm.files.shapes import ShapeError
-from saslm.report.views.contamination import part
 from saslm.text.overlap import PassageIndex, to_passage
 from saslm.text.schemes import SCHEMES, transliterate
 from saslm.text.skeleton import skeleton
 from tests.pdfs import write_pdf
+from tests.user import part
 
 # Bhagavadgita 1.1 and 2.47, Hitopadesa, and a couplet of Ghalib's.
 VERSE = "धर्मक्षेत्रे कुरुक्षेत्रे समवेता युयुत्सवः । मामकाः पाण्डवाश्चैव किमकुर्वत सञ्जय ॥"
@@ -331,8 +329,7 @@ def test_the_view_counts_from_the_entries(tmp_path):
     result = contamination([{"text": VERSE}, {"text": OTHER}], tmp_path)
     assert "holds 1 of 2 items" in part(result).finding
     assert part(replace(result, items=result.items[1:])).finding.startswith("None of 1 item was found")
-    with pytest.raises(ShapeError):
-        part(replace(result, items=[{"id": 1}]))
+    assert "as the file has them" in part(replace(result, items=[{"id": 1}])).finding
 
 
 def test_urdu_copied_backwards_out_of_a_pdf_is_found(search):

@@ -5,14 +5,11 @@ import json
 
 import pytest
 
-from saslm.decontamination.contamination import contamination
-from saslm.errors import InputError
+from saslm import InputError, InputWarning, contamination, score
 from saslm.files.corpus import corpus_files, read_documents, training_files, treebank_files
 from saslm.files.decode import read_text, refuse_lfs_pointer
-from saslm.files.folders import InputWarning
 from saslm.files.pdf import page_texts
 from saslm.files.rows import read_rows
-from saslm.items.reader import read_choices
 from tests.pdfs import write_pdf
 
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'ab' * 32}\nsize 9041\n"
@@ -80,8 +77,8 @@ def test_an_object_whose_keys_name_the_tasks_gives_each_row_its_key(tmp_path):
     (tmp_path / "set.json").write_text(
         json.dumps({"version": 2, "nets": [row, row], "boats": [row]}, indent=1)
     )
-    items = read_choices(tmp_path / "set.json")
-    assert [(item.id, item.task) for item in items] == [(1, "nets"), (2, "nets"), (3, "boats")]
+    items = score("saslm.baselines:copy", tmp_path / "set.json").items
+    assert [(item["id"], item["task"]) for item in items] == [(1, "nets"), (2, "nets"), (3, "boats")]
     (tmp_path / "set.json").write_text(json.dumps({"train": [row], "test": [row]}))
     with pytest.raises(InputError, match="2 lists of rows"):
-        read_choices(tmp_path / "set.json")
+        score("saslm.baselines:copy", tmp_path / "set.json")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from saslm.errors import InputError
+from saslm import InputError
 from saslm.files.corpus import read_documents
 from saslm.files.edition import parse_edition
 

@@ -12,9 +12,9 @@ import click
 import pytest
 
 import saslm
+from saslm import InputError
 from saslm.cli import main
 from saslm.commands.outputs import FOLDER, Output
-from saslm.errors import InputError
 from saslm.files.bundled import FIXTURES
 from saslm.files.guard import ROWS, check_outputs
 from saslm.files.result import RESULT

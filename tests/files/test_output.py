@@ -4,10 +4,9 @@ import os
 
 import pytest
 
-from saslm.errors import InputError
+from saslm import InputError, Result, read_result
 from saslm.files.guard import ROWS, check_outputs
 from saslm.files.output import replacing
-from saslm.files.result import Result, read_result
 
 RESULT = Result("score", "version:0", {"rule": "pmi"}, {"n": 1}, [{"id": "रामः\u2028"}], ["a limit"])
 

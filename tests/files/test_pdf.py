@@ -3,8 +3,7 @@ from unicodedata import normalize
 
 import pytest
 
-from saslm import contamination
-from saslm.errors import InputError
+from saslm import InputError, contamination
 from saslm.files.corpus import read_documents
 from saslm.files.pdf import page_texts, read_chapters
 from tests.pdfs import Text, write_pdf

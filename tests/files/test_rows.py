@@ -11,11 +11,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from saslm.errors import InputError
+from saslm import InputError, InputWarning
 from saslm.files.corpus import read_documents
 from saslm.files.decode import decode
 from saslm.files.fields import renamer
-from saslm.files.folders import InputWarning
 from saslm.files.rows import parse_rows, read_rows
 
 COLUMNS = ("id", "text")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from saslm.errors import InputError
+from saslm import InputError
 from saslm.files.treebank import Token, parse_treebank
 
 TEXT = """## chapter: Story, 1

@@ -10,10 +10,8 @@ from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from click.testing import CliRunner
-
 import saslm
-from saslm.cli import main
+from tests.user import run
 
 HERE = Path(__file__).parent
 EXPECTED = HERE / "expected"
@@ -49,16 +47,11 @@ def outputs():
             if name == "review-collect":
                 sheet = Path("sheet.csv").read_text("utf-8")
                 Path("ratings.csv").write_text(sheet.replace(",,,,,,,,", ",yes,yes,yes,no,,,,"), "utf-8")
-            _run(f"{command} --json {name}.json")
-            _run(f"report {name}.json --out {name}.md")
+            run(*shlex.split(command), "--json", f"{name}.json")
+            run("report", f"{name}.json", "--out", f"{name}.md")
             found[f"{name}.json"] = _rounded(Path(f"{name}.json").read_text("utf-8"))
             found[f"{name}.md"] = Path(f"{name}.md").read_text("utf-8").rpartition("\n<!-- saslm ")[0]
     return {name: text.replace(saslm.__version__, "VERSION") for name, text in found.items()}
-
-
-def _run(command):
-    ran = CliRunner().invoke(main, shlex.split(command), catch_exceptions=False)
-    assert ran.exit_code == 0, f"{command}\n{ran.output}"
 
 
 def _rounded(text):

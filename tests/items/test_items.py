@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from saslm import InputError
 from saslm.cloze.items import read_choice_items
 from saslm.cloze.ontology import families_by_term, read_ontology
-from saslm.errors import InputError
 from saslm.items.fields import FIELD_NAMES
 from saslm.scoring.cheats import blind_credits
 from saslm.scoring.scripts import in_model_scheme

@@ -11,12 +11,11 @@ import torch
 import transformers
 
 import saslm
-from saslm.errors import InputError
+from saslm import InputError, load_model
 from saslm.lm.fast.trees import Request
 from saslm.lm.likelihood import sequence_logprobs
-from saslm.lm.load import load_model, wrap_model
+from saslm.lm.load import wrap_model
 from saslm.lm.requests import encode_choice
-from saslm.lm.spec import ModelSpec
 from saslm.lm.tokenizer import lacking_warning, load_tokenizer, wrap_tokenizer
 from tests.models import UniformBytes, byte_tokenizer, plain_logprob, tiny_gpt2, tiny_llama
 
@@ -26,7 +25,7 @@ REQUESTS = [Request((5, 6, 7), (8, 9, 3)), Request((5, 6, 7), (2, 1))]
 
 
 def load(checkpoint, **options):
-    return load_model(ModelSpec(str(checkpoint), device="cpu", **options))
+    return load_model(str(checkpoint), device="cpu", **options)
 
 
 def assert_scores_as(model, module):

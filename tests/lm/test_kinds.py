@@ -9,7 +9,7 @@ import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
 import saslm
-from saslm.errors import InputError
+from saslm import InputError
 from saslm.lm.generate import Writer
 from saslm.lm.likelihood import sequence_logprobs
 from saslm.lm.load import wrap_model

@@ -6,7 +6,7 @@ import pytest
 import torch
 import transformers
 
-from saslm.errors import InputError
+from saslm import InputError
 from saslm.lm.batches import run_batches
 from saslm.lm.fast.trees import Request, grow_trees
 from saslm.lm.likelihood import sequence_logprobs

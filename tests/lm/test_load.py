@@ -10,18 +10,17 @@ import pytest
 import torch
 import transformers
 
-from saslm.errors import InputError
+from saslm import InputError, load_model
 from saslm.lm.fast.trees import Request
 from saslm.lm.likelihood import sequence_logprobs
-from saslm.lm.load import load_model, wrap_model
-from saslm.lm.spec import ModelSpec
+from saslm.lm.load import wrap_model
 from tests.models import byte_tokenizer, plain_logprob, save_tiny, tiny_gpt2
 
 REQUEST = Request((5, 6, 7), (8, 9))
 
 
 def logprob(checkpoint, **options):
-    return sequence_logprobs(load_model(ModelSpec(str(checkpoint), **options)), [REQUEST])[0]
+    return sequence_logprobs(load_model(str(checkpoint), **options), [REQUEST])[0]
 
 
 def test_a_folder(tiny_checkpoint):
@@ -39,7 +38,7 @@ def test_a_model_spread_over_memory_and_disk(tiny_checkpoint, tmp_path):
         device_map={**places, "lm_head": "cpu", "transformer.h.1": "disk"},
         offload_folder=tmp_path,
     )
-    spread, whole = wrap_model(module, byte_tokenizer()), load_model(ModelSpec(str(tiny_checkpoint)))
+    spread, whole = wrap_model(module, byte_tokenizer()), load_model(str(tiny_checkpoint))
     assert sequence_logprobs(spread, [REQUEST]) == pytest.approx([logprob(tiny_checkpoint)], abs=1e-4)
     assert spread.weights_hash == whole.weights_hash
 
@@ -64,14 +63,14 @@ def test_a_peft_adapter_is_applied(tiny_checkpoint, tmp_path, kind):
 
 
 def test_a_function_with_arguments():
-    model = load_model(ModelSpec("tests.models:uniform_bytes", model_args={"window": "16"}))
+    model = load_model("tests.models:uniform_bytes", model_args={"window": "16"})
     assert model.window == 16
     assert sequence_logprobs(model, [REQUEST]) == pytest.approx([-2 * math.log(256)])
 
 
 def test_the_hash_follows_the_weights_and_not_the_path(tmp_path, tiny_checkpoint):
-    hashes = [load_model(ModelSpec(str(save_tiny(tmp_path, seed=seed)))).weights_hash for seed in (0, 1)]
-    assert load_model(ModelSpec(str(tiny_checkpoint))).weights_hash == hashes[0] != hashes[1]
+    hashes = [load_model(str(save_tiny(tmp_path, seed=seed))).weights_hash for seed in (0, 1)]
+    assert load_model(str(tiny_checkpoint)).weights_hash == hashes[0] != hashes[1]
 
 
 def test_an_own_class_that_looks_ahead_is_refused():
@@ -85,14 +84,14 @@ def test_an_own_class_that_looks_ahead_is_refused():
 
 def test_a_tokenizer_larger_than_the_model_is_refused(tmp_path):
     with pytest.raises(InputError, match="257 tokens, more than the model's vocabulary of 100"):
-        load_model(ModelSpec(str(save_tiny(tmp_path, vocabulary=100))))
+        load_model(str(save_tiny(tmp_path, vocabulary=100)))
 
 
 def test_missing_weights_are_refused_and_not_made_up(tmp_path):
     config = json.loads((save_tiny(tmp_path) / "config.json").read_text())
     (tmp_path / "config.json").write_text(json.dumps({**config, "n_layer": 3}))
     with pytest.raises(InputError, match="not in the checkpoint"):
-        load_model(ModelSpec(str(tmp_path)))
+        load_model(str(tmp_path))
 
 
 def test_code_in_a_checkpoint_runs_only_when_asked(tiny_checkpoint, tmp_path, monkeypatch):
@@ -132,16 +131,16 @@ def test_code_in_a_checkpoint_runs_only_when_asked(tiny_checkpoint, tmp_path, mo
 )
 def test_mistakes_are_named(checkpoint, options, message):
     with pytest.raises(InputError, match=message):
-        load_model(ModelSpec(checkpoint, **options))
+        load_model(checkpoint, **options)
 
 
 def test_a_runs_checkpoints_share_one_tokenizer_and_none_is_kept_in_memory(tmp_path):
-    first = load_model(ModelSpec(str(save_tiny(tmp_path / "1", seed=1))))
+    first = load_model(str(save_tiny(tmp_path / "1", seed=1)))
     sequence_logprobs(first, [REQUEST])
     tokenizer, weights = first.tokenizer, weakref.ref(first.module)
     del first
     gc.collect()
     assert weights() is None
-    assert load_model(ModelSpec(str(save_tiny(tmp_path / "2", seed=2)))).tokenizer is tokenizer
+    assert load_model(str(save_tiny(tmp_path / "2", seed=2))).tokenizer is tokenizer
     byte_tokenizer(adds_start=True).save_pretrained(tmp_path / "2")
-    assert load_model(ModelSpec(str(tmp_path / "2"))).tokenizer.adds_start
+    assert load_model(str(tmp_path / "2")).tokenizer.adds_start

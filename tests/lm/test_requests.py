@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, decoders, models
 
-from saslm.errors import InputError
+from saslm import InputError
 from saslm.lm.load import wrap_model
 from saslm.lm.model import describe, opening_warning
 from saslm.lm.requests import encode_choice

@@ -4,10 +4,9 @@ from collections import Counter
 
 import pytest
 
-from saslm.errors import InputError
+from saslm import InputError, scan_metre
 from saslm.metre.catalogue import MORAIC_FAMILIES, catalogue, find_metre, name_key, resolve_metre
 from saslm.metre.patterns import expand
-from saslm.metre.scan import scan_metre
 from tests.metre.verses import made, places
 
 METRES = [metre for metre in catalogue().values() if metre.name != "padacatururdhva"]

@@ -5,10 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from saslm.errors import InputError
+from saslm import InputError, scan_metre
 from saslm.files.verses import MAX_VERSE_CHARS, read_verses
 from saslm.metre.book import scan_book
-from saslm.metre.scan import scan_metre
 from saslm.text.schemes import transliterate
 from tests.metre import verses
 from tests.metre.verses import ARYA, GITA, KUMARA, MEGHA, licences, made, places, weights

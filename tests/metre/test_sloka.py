@@ -2,9 +2,9 @@ from itertools import product
 
 import pytest
 
+from saslm import scan_metre
 from saslm.metre.fit import Rules
 from saslm.metre.identify import check
-from saslm.metre.scan import scan_metre
 from tests.metre.verses import GITA, GITA_HALF, LONG_SLOKA, licences, made, places, weights
 
 ODD, EVEN = "GGGGLGGG", "GGGGLGLG"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from saslm.errors import InputError
+from saslm import InputError
 from saslm.files.verses import parse_verses
 from saslm.metre.book import is_one_verse
 from tests.metre.verses import GITA, GITA_HALF, MEGHA

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from saslm.metre.scan import scan_metre
+from saslm import scan_metre
 from saslm.metre.syllables import written_syllables
 from saslm.metre.weights import marked_weights, plain_weights, split_breaks
 from saslm.text.schemes import SCHEMES, from_slp1, to_slp1

@@ -4,7 +4,7 @@ import pytest
 import torch
 import transformers
 
-from saslm.errors import InputError
+from saslm import InputError
 from saslm.lm.decoders import OwnCaches, SharedCache, Uncached, choose_decoder
 from saslm.lm.generate import Writer
 from saslm.lm.load import wrap_model

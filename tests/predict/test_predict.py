@@ -5,17 +5,16 @@ from dataclasses import replace
 
 import pytest
 
+from saslm import grade, predict
 from saslm.files.output import write_jsonl
 from saslm.lm.load import wrap_model
-from saslm.runs.predict import predict
-from saslm.runs.predict_jobs import Asking
 from saslm.runs.shots import Examples
 from saslm.tasks.answers.known import by_rule, is_label, known_answer
-from saslm.tasks.grade import grade
 from saslm.tasks.reading import read_items
 from saslm.tasks.registry import all_tasks, find_task
 from tests.models import byte_tokenizer, save_tiny, tiny_gpt2
 from tests.predict.test_generate import Reciter
+from tests.user import result_of
 
 SPLITS = {
     "विद्यार्थी": "विद्या + अर्थी",
@@ -46,23 +45,40 @@ def command(run, tmp_path, tiny_checkpoint):
     return invoke
 
 
-def prompts(model, rows, **asking):
-    return [row["prompt"] for row in predict(model, rows, None, Asking(max_new_tokens=1, **asking)).items]
+def reciting(text):
+    return Reciter(text), byte_tokenizer(), 512
+
+
+def recited(folder, rows, template, *flags, text=""):
+    """The rows that `predict --prompt` gives for a model that answers a `>` with the text."""
+    write_jsonl(folder / "items.jsonl", rows)
+    (folder / "prompt.txt").write_text(template)
+    model = ("--checkpoint", f"{__name__}:reciting", "--model-arg", f"text={text}")
+    files = (
+        "--items",
+        folder / "items.jsonl",
+        "--prompt",
+        folder / "prompt.txt",
+        "--out",
+        folder / "out.jsonl",
+    )
+    return result_of("predict", *model, *files, "--restart", *flags).items
+
+
+def prompts(model, rows):
+    return [row["prompt"] for row in predict(model, rows, max_new_tokens=1).items]
 
 
 def test_the_file_is_ready_for_grade(tmp_path):
-    reciter = wrap_model(Reciter(" महा + ईशः\nmore"), byte_tokenizer())
     rows = [row | {"note": "kept", "rating": "correct"} for row in ROWS]
-    result = predict(reciter, rows, tmp_path / "out.jsonl", Asking(template="{input}>"))
-    row = result.items[2]
+    row = recited(tmp_path, rows, "{input}>", text=" महा + ईशः\nmore")[2]
     assert (row["prompt"], row["raw"], row["prediction"]) == ("महेशः>", " महा + ईशः\n", "महा + ईशः")
     assert row["note"] == "kept" and "rating" not in row
     assert [entry["outcome"] == "correct" for entry in grade(tmp_path / "out.jsonl").items] == [0, 0, 1, 0, 0]
 
 
-def test_a_model_reads_and_answers_in_its_own_script():
-    reciter = wrap_model(Reciter("mahA + ISaH"), byte_tokenizer())
-    [row] = predict(reciter, ROWS[2:3], None, Asking(template="{input}>", model_scheme="slp1")).items
+def test_a_model_reads_and_answers_in_its_own_script(tmp_path):
+    [row] = recited(tmp_path, ROWS[2:3], "{input}>", "--model-scheme", "slp1", text="mahA + ISaH")
     assert (row["prompt"], row["input"]) == ("maheSaH>", "महेशः")
     assert grade([row]).items[0]["outcome"] == "correct"
 
@@ -125,7 +141,7 @@ def test_examples_with_the_items_own_instruction_come_first(model):
 
 def test_a_request_for_a_verse_is_shown_verses_in_its_metre_and_a_copy_earns_nothing(model):
     asked = {"task": "composition", "metre": "anustubh", "input": "Write about rain."}
-    [row] = predict(model, [asked], None, Asking(shots=1, max_new_tokens=1)).items
+    [row] = predict(model, [asked], shots=1, max_new_tokens=1).items
     verse = row["prompt"].split("Answer:")[1].split("Question:")[0]
     copied, written = grade([row | {"prediction": verse}, asked | {"prediction": verse}]).items
     assert (copied["outcome"], written["outcome"]) == ("wrong", "correct")
@@ -138,23 +154,21 @@ def test_examples_from_the_starter_set_come_in_the_items_script(model):
 
 
 def test_examples_give_way_to_the_window():
-    result = predict(
-        wrap_model(tiny_gpt2(window=250), byte_tokenizer()), ROWS, None, Asking(shots=3, max_new_tokens=20)
-    )
+    result = predict(wrap_model(tiny_gpt2(window=250), byte_tokenizer()), ROWS, shots=3, max_new_tokens=20)
     assert {row["shots"] for row in result.items} == {1}
     assert not any(row.get("context_cut") for row in result.items)
     assert "fewer worked examples" in result.summary["warnings"][0]
 
 
-def test_a_prompt_file_replaces_the_wording_and_an_items_braces_stay_text(model):
+def test_a_prompt_file_replaces_the_wording_and_an_items_braces_stay_text(tmp_path):
     rows = [{"task": "translation", "input": "{answer}", "answer": "secret"}]
-    assert prompts(model, rows, template="Say {input} in English:") == ["Say {answer} in English:"]
-    assert prompts(model, rows, template="Render it.") == ["Render it.\n\nQuestion: {answer}\nAnswer:"]
+    assert recited(tmp_path, rows, "Say {input} in English:")[0]["prompt"] == "Say {answer} in English:"
+    assert recited(tmp_path, rows, "Render it.")[0]["prompt"] == "Render it.\n\nQuestion: {answer}\nAnswer:"
 
 
 @pytest.mark.parametrize("task", [task for task in all_tasks() if task.starter], ids=lambda task: task.name)
 def test_every_starter_set_is_answered_and_graded(model, task):
-    rows = predict(model, task.starter, None, Asking(max_new_tokens=2, shots=1), limit=3).items
+    rows = predict(model, task.starter, max_new_tokens=2, shots=1, limit=3).items
     assert [(row["status"], row["task"]) for row in rows] == [("ok", task.name)] * 3
     assert len(grade(rows).items) == 3
 
@@ -172,7 +186,7 @@ def test_free_samples_are_seeded_and_need_no_items(run, tiny_checkpoint):
 
 
 def test_samples_of_one_item_are_one_document(model):
-    rows = predict(model, ROWS[:2], None, Asking(samples=2, max_new_tokens=3)).items
+    rows = predict(model, ROWS[:2], samples=2, max_new_tokens=3).items
     assert [(row["id"], row["document"]) for row in rows] == [
         *(("1/1", "item 1"), ("1/2", "item 1"), ("2/1", "item 2"), ("2/2", "item 2"))
     ]
@@ -183,14 +197,16 @@ def test_an_interrupted_run_resumes_to_the_same_bytes(model, tmp_path):
         if done == 3:
             raise KeyboardInterrupt
 
-    asking = Asking(max_new_tokens=8, batch_size=2)
+    asking = {"max_new_tokens": 8, "batch_size": 2}
     with pytest.raises(KeyboardInterrupt):
-        predict(model, ROWS, tmp_path / "resumed", asking, progress=interrupt)
+        predict(model, ROWS, out=tmp_path / "resumed", **asking, progress=interrupt)
     assert len((tmp_path / "resumed").read_bytes().splitlines()) == 3
     counts = []
-    resumed = predict(model, ROWS, tmp_path / "resumed", asking, progress=lambda done, _: counts.append(done))
+    resumed = predict(
+        model, ROWS, out=tmp_path / "resumed", **asking, progress=lambda done, _: counts.append(done)
+    )
     assert counts == [3, 4, 5]
-    assert resumed.to_json() == predict(model, ROWS, tmp_path / "whole", asking).to_json()
+    assert resumed.to_json() == predict(model, ROWS, out=tmp_path / "whole", **asking).to_json()
     assert (tmp_path / "resumed").read_bytes() == (tmp_path / "whole").read_bytes()
 
 

@@ -10,7 +10,7 @@ from email.utils import formatdate
 
 import pytest
 
-from saslm.errors import InputError
+from saslm import InputError
 from saslm.files.output import write_jsonl
 from saslm.lm import server as client
 from tests.servers import Raw, completion, mock_server, question

@@ -47,13 +47,8 @@ def test_ctrl_c(tmp_path):
 
 
 def test_no_room_for_a_file(run, tmp_path):
-    run(
-        "grade",
-        "-",
-        "--json",
-        tmp_path / "out.json",
-        stdin='{"task": "sandhi-join", "input": "ca eva", "prediction": "caiva"}',
-    )
+    row = {"task": "sandhi-join", "input": "ca eva", "prediction": "caiva"}
+    run("grade", "-", "--json", tmp_path / "out.json", stdin=json.dumps(row))
     old = (tmp_path / "out.json").read_bytes()
     ran = saslm(
         *("grade", "--demo", "--json", tmp_path / "out.json"),

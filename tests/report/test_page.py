@@ -4,9 +4,7 @@ import pypdfium2
 import pytest
 
 import saslm
-from saslm.files.result import Result, read_result
-from saslm.report.write import write_report
-from saslm.tasks.grade import grade
+from saslm import Result, grade, read_result, write_report
 from tests.browser import PHONE, fits_its_window
 from tests.report.results import answers
 from tests.review.sheets import HOSTILE

@@ -10,20 +10,18 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import saslm
-from saslm.files.result import Result, read_result
-from saslm.report.assemble import assemble
+from saslm import Result, read_result, write_report
 from saslm.report.content import Cases, Confusions, Scatter, Table
-from saslm.report.markdown import to_markdown
 from saslm.report.names import with_short_names
 from saslm.report.plots import linear_axis, ratio_axis
 from saslm.report.tables import confusions
 from saslm.report.views.plain import STALE, UNFAMILIAR
-from saslm.report.write import to_html, write_report
+from tests import user
 from tests.review.sheets import HOSTILE
 
 
 def report_of(results, *names):
-    return assemble([read_result(results[name]) for name in names])
+    return user.report([read_result(results[name]) for name in names])
 
 
 def blocks_of(report, kind):
@@ -47,16 +45,17 @@ def test_every_command_has_its_own_section_with_its_limits_and_signature(results
     parts = [part for section in report.sections for part in section.parts]
     assert not [part.title for part in parts if {UNFAMILIAR, STALE} & set(part.warnings)]
     stored = with_short_names(list(map(read_result, results.values())))
-    page = html.unescape(re.sub("</?code>", "`", to_html(report)))
+    page = html.unescape(re.sub("</?code>", "`", user.written(results.values(), ".html")))
     assert not [line for result in stored for line in (result.signature, *result.limits) if line not in page]
 
 
 def test_what_was_not_run_is_missing_with_a_command_that_exists(results, run):
-    report = assemble([Result("rhyme", "a:1", {}, {}, [], [])])
+    unknown = [Result("rhyme", "a:1", {}, {}, [], [])]
+    report, page, text = user.report(unknown), user.written(unknown, ".html"), user.written(unknown, ".md")
     assert not any(section.was_run for section in report.sections[:-1])
     assert "no person's ratings" in " ".join(report.caveats)
     for line in (line for section in report.sections for line in section.topic.command.splitlines()):
-        assert line in to_html(report) and line in to_markdown(report)
+        assert line in page and line in text
         words = line.split()
         usage = run(*words[1 : 3 if words[1] == "review" else 2], "--help").stdout
         assert all(flag in usage for flag in words if flag.startswith("--"))
@@ -81,11 +80,11 @@ def test_accuracy_is_drawn_against_its_baseline(results):
 
 def test_every_miss_is_there_unless_asked_otherwise(results):
     score = read_result(results["score"])
-    [misses] = blocks_of(assemble([score]), Cases)
+    [misses] = blocks_of(user.report([score]), Cases)
     assert [case.fields[0] for case in misses.cases] == [
         e["id"] for e in score.items if e["credit"]["pmi"] < 1
     ]
-    assert not blocks_of(assemble([score], misses=False), Cases)
+    assert not blocks_of(user.report([score], misses=False), Cases)
 
 
 def test_perplexity_is_plotted_against_bits_per_character(results):
@@ -97,14 +96,14 @@ def test_perplexity_is_plotted_against_bits_per_character(results):
 
 def test_models_measured_apart_on_one_text_share_a_table(results):
     both = read_result(results["bpc"])
-    [table, *_] = blocks_of(assemble([both, replace(both, signature="again")]), Table)
+    [table, *_] = blocks_of(user.report([both, replace(both, signature="again")]), Table)
     assert [row[0] for row in table.rows][4:] == ["xz"]
 
 
 def test_a_sheet_that_awaits_ratings_is_named_and_gives_nothing_away(results):
     report = report_of(results, "sheet")
     assert "no person's ratings" in " ".join(report.caveats)
-    for text in (to_html(report), to_markdown(report)):
+    for text in (user.written(results["sheet"], suffix) for suffix in (".html", ".md")):
         assert "awaits its ratings" in text and "मामकाः" not in text
 
 
@@ -120,14 +119,14 @@ def test_the_scorecard_marks_each_task_against_the_cheat_and_the_first_model(res
         "(written metre); it is below them on written translation; against poor it wins on written metre."
     )
     assert "against good it loses on written metre" in report_of(results, "good", "poor").scorecard.verdict
-    text = to_markdown(report_of(results, "poor", "good"))
+    text = user.written([results["poor"], results["good"]], ".md")
     assert "| 100.0% (83.9-100.0) beats cheat, won | 0.0% (0.0-16.1) below cheat |" in text.split("\n## ")[0]
 
 
 def test_a_subset_has_rows_of_its_own(results):
     good = read_result(results["good"])
     clean = replace(good, settings=good.settings | {"subset": "clean items alone"})
-    card = assemble([good, clean]).scorecard
+    card = user.report([good, clean]).scorecard
     tasks = {row.task for group in card.groups.values() for row in group}
     assert card.models == ["good"] and {"metre", "metre, clean items alone"} <= tasks
 
@@ -138,8 +137,8 @@ def test_without_misses_no_items_text_is_on_the_page():
         for n in range(4)
     ]
     score = saslm.score("tests.models:uniform_bytes", rows, rule="sum")
-    assert blocks_of(assemble([score]), Confusions)
-    assert "verse one" not in to_html(assemble([score], misses=False))
+    assert blocks_of(user.report([score]), Confusions)
+    assert "verse one" not in user.written(score, ".html", misses=False)
 
 
 def test_a_fit_judge_has_its_kappa_beside_its_score(results):
@@ -150,7 +149,7 @@ def test_a_fit_judge_has_its_kappa_beside_its_score(results):
 def test_an_unfit_judge_is_declared_above_its_score_and_has_none_in_the_opening(results):
     finding = finding_of(results, "judge")
     assert finding.alarm and "unfit" in finding.text and "%" not in finding.text
-    text = to_markdown(report_of(results, "judge"))
+    text = user.written(results["judge"], ".md")
     assert text.index("UNFIT") < text.index("Calibration: bias") < text.index("from a judge that is")
 
 
@@ -159,7 +158,7 @@ def test_forgetting_and_contamination_are_flagged_in_the_opening(results):
     assert forgot.alarm and "tuned is worse than base on lost" in forgot.text
     assert seen.alarm and "too high" in seen.text
     assert "good is better than poor on metre" in finding_of(results, "compare").text
-    assert str(results["good"].parent) not in to_html(report_of(results, "contamination"))
+    assert str(results["good"].parent) not in user.written(results["contamination"], ".html")
 
 
 def test_confusions_share_out_ties_and_pass_over_answers_that_never_repeat():
@@ -217,8 +216,8 @@ def test_a_damaged_result_still_gives_a_page(results):
             list(places(random.choice([result.settings, result.summary, result.items[0]]))) or [({}, "")]
         )
         holder[key] = random.choice([None, "", "x", -1, 1e308, [], {}, [None], {"a": 1}, True])
-        report = assemble([result])
-        assert "</html>" in to_html(report) and result.signature.partition("|")[2] in to_markdown(report)
+        assert "</html>" in user.written(result, ".html")
+        assert result.signature.partition("|")[2] in user.written(result, ".md")
 
 
 @pytest.mark.parametrize(
@@ -226,9 +225,8 @@ def test_a_damaged_result_still_gives_a_page(results):
 )
 def test_in_markdown_other_peoples_text_stays_text(text):
     result = Result("rhyme", text, {"model": text}, {text: text}, [], [text])
-    tokens = (
-        MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(to_markdown(assemble([result])))
-    )
+    unsealed = user.written(result, ".md").rpartition("\n<!-- saslm ")[0]
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(unsealed)
     lines = [token.children for token in tokens if token.type == "inline"]
     plain = [
         "".join(part.content for part in line) for line in lines if {part.type for part in line} == {"text"}
@@ -238,7 +236,7 @@ def test_in_markdown_other_peoples_text_stays_text(text):
 
 
 def test_embedded_json_cannot_end_its_script(results):
-    page = to_html(report_of(results, "good"))
+    page = user.written(results["good"], ".html")
     [data] = re.findall(r'<script type="application/json">(.*?)</script>', page, re.S)
     assert "<" not in data
     assert HOSTILE[0] in [field for case in json.loads(data)[-1] for field in case[3]]
@@ -255,4 +253,4 @@ def test_bad_input_writes_nothing(results, run, tmp_path):
 def test_a_win_with_no_ngram_beside_it_says_so(cheats, is_advised):
     entry = {"task": "t", "gold": 0, "logprob": [0, -1], "null_logprob": [0, 0], "baselines": cheats}
     won = Result("score", "rule:sum", {}, {}, [entry | {"id": n} for n in range(20)], [])
-    assert ("--train-corpus" in assemble([won]).scorecard.key) == is_advised
+    assert ("--train-corpus" in user.report([won]).scorecard.key) == is_advised

@@ -4,8 +4,11 @@ import csv
 import io
 import json
 import textwrap
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from saslm.files.output import write_jsonl
+from saslm import read_result
+from tests.user import run
 
 HOSTILE = [
     "</script><script>window.hacked=1</script>",
@@ -40,8 +43,20 @@ def choices(count, model=None):
 
 
 def saved(path, rows):
-    write_jsonl(path, rows)
+    path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), "utf-8")
     return path
+
+
+def make_review(models, out=None, **flags):
+    """The key that `review make` gives for each model's rows or file."""
+    with TemporaryDirectory() as folder:
+        files = [
+            rows if isinstance(rows, Path) else saved(Path(folder, f"{n}.jsonl"), rows)
+            for n, rows in enumerate(models)
+        ]
+        out = out or Path(folder, "sheet.csv")
+        run("review", "make", *files, "--out", out, *(f"--{name}={value}" for name, value in flags.items()))
+        return read_result(out.with_suffix(".key.json"))
 
 
 def read_sheet(path):

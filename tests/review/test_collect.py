@@ -5,13 +5,12 @@ from random import Random
 
 import pytest
 
-from saslm.errors import InputError
+from saslm import InputError
 from saslm.files.shapes import ShapeError
-from saslm.report.review_sheet import make_review
 from saslm.report.terminal import to_terminal
 from saslm.report.views.review import part
 from saslm.review.collect import collect_reviews
-from tests.review.sheets import BAD, GOOD, choices, collected, fill, saved, translations
+from tests.review.sheets import BAD, GOOD, choices, collected, fill, make_review, saved, translations
 
 
 @pytest.fixture

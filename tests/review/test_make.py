@@ -7,11 +7,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from saslm.report.review_sheet import make_review
-from saslm.review.sample import draw_sample
 from saslm.tasks.reading import read_items
 from saslm.tasks.registry import all_tasks
-from tests.review.sheets import GOOD, HOSTILE, choices, collected, fill, read_sheet, saved, translations
+from tests.review.sheets import (
+    GOOD,
+    HOSTILE,
+    choices,
+    collected,
+    fill,
+    make_review,
+    read_sheet,
+    saved,
+    translations,
+)
 
 
 def model_rows(model, count=40):
@@ -19,19 +27,19 @@ def model_rows(model, count=40):
 
 
 def test_thirty_answers_are_shared_evenly_by_tasks_of_uneven_size():
-    assert Counter(e["task"] for e in draw_sample([model_rows("a")]).items) == {
+    assert Counter(e["task"] for e in make_review([model_rows("a")]).items) == {
         "translation": 15,
         "cloze": 15,
     }
 
 
 def test_a_small_task_leaves_its_places_to_the_others():
-    sample = draw_sample([translations(["one", "two"]) + choices(50)])
+    sample = make_review([translations(["one", "two"]) + choices(50)])
     assert Counter(entry["task"] for entry in sample.items) == {"translation": 2, "cloze": 28}
 
 
 def test_models_get_the_same_questions_in_no_order():
-    entries = draw_sample([model_rows("a"), model_rows("b", 30)]).items
+    entries = make_review([model_rows("a"), model_rows("b", 30)]).items
     asked = {model: {entry["id"] for entry in entries if entry["model"] == model} for model in "ab"}
     assert asked["a"] == asked["b"]
     assert len(asked["a"]) == 15
@@ -40,7 +48,7 @@ def test_models_get_the_same_questions_in_no_order():
 
 @given(st.lists(st.integers(1, 6), min_size=1, max_size=3), st.integers(1, 20), st.integers(0, 9))
 def test_a_sample_is_as_large_as_it_can_be_and_repeats_nothing(sizes, limit, seed):
-    entries = draw_sample([choices(size) for size in sizes], limit=limit, seed=seed).items
+    entries = make_review([choices(size) for size in sizes], limit=limit, seed=seed).items
     assert len({(entry["model"], entry["id"]) for entry in entries}) == len(entries) == min(limit, sum(sizes))
 
 
@@ -71,11 +79,11 @@ def test_two_files_of_the_same_questions_are_two_models(tmp_path, files, model, 
     for file in files:
         (tmp_path / file).parent.mkdir(exist_ok=True)
     paths = [saved(tmp_path / file, choices(3, model)) for file in files]
-    assert list(draw_sample(paths).summary["models"]) == names
+    assert list(make_review(paths).summary["models"]) == names
 
 
 def test_one_model_may_come_in_a_file_for_each_task():
-    assert list(draw_sample([choices(3, "m"), translations(["x"], "m")]).summary["models"]) == ["m"]
+    assert list(make_review([choices(3, "m"), translations(["x"], "m")]).summary["models"]) == ["m"]
 
 
 def test_every_task_can_be_put_to_a_reviewer(tmp_path):

@@ -4,10 +4,9 @@ import json
 
 import pytest
 
-from saslm.report.review_sheet import make_review
-from saslm.review.collect import collect_reviews
-from tests.review.sheets import HOSTILE, in_a_reply, translations
+from tests.review.sheets import HOSTILE, in_a_reply, make_review, translations
 from tests.review.tabs import ChromiumTab, waited_for
+from tests.user import result_of
 
 
 def sheet_of(folder, answers=tuple("abcdefgh")):
@@ -51,7 +50,7 @@ def test_rate_by_keyboard_close_the_tab_save_and_collect(open_tab, sheet, tmp_pa
     assert tab.text("#count") == "3 of 8 rated"
     ratings = tab.download(lambda: tab.press("s"), tmp_path)
     assert ratings.name == "ratings-Reviewer-A.json"
-    entries = collect_reviews([ratings]).items
+    entries = result_of("review", "collect", ratings).items
     details = ["accepted", "not meaningful, not faithful, confidently wrong", "cannot judge", "not rated"]
     assert [entry["detail"] for entry in entries[:4]] == details
     assert entries[1]["ratings"][0]["comment"] == "says nay"
@@ -174,8 +173,8 @@ def test_a_phone_resumes_in_place_and_saves_as_text_for_a_reply(open_tab, sheet,
     assert tab.text("#copied").startswith("Copied")
     reply = in_a_reply(tab.js("document.getElementById('copy').value"), 37)
     (tmp_path / "reply.txt").write_text(reply, encoding="utf-8")
-    result = collect_reviews([tmp_path / "reply.txt"])
-    assert result == collect_reviews([file])
+    result = result_of("review", "collect", tmp_path / "reply.txt")
+    assert result == result_of("review", "collect", file)
     given = {"reviewer": "Gargi", "faithful": True, "cannot_judge": False, "comment": "पदक्रमः “न” साधुः"}
     assert result.items[0]["ratings"] == [given]
     tab.js("localStorage.clear()")
@@ -230,7 +229,7 @@ def test_without_storage_the_reviewer_is_told_and_can_still_save(open_page, shee
     tab.click(".cannot-judge")
     tab.click(".bar .save")
     ratings = tab.download(lambda: tab.click("#unsigned"), tmp_path)
-    assert collect_reviews([ratings]).items[0]["cannot_judge"]
+    assert result_of("review", "collect", ratings).items[0]["cannot_judge"]
 
 
 def test_a_tall_window_starts_at_the_first_answer(open_page, sheet):

@@ -9,10 +9,9 @@ from random import Random
 
 import pytest
 
-from saslm.errors import InputError
-from saslm.report.review_sheet import make_review
+from saslm import InputError
 from saslm.review.collect import collect_reviews
-from tests.review.sheets import in_a_reply, translations
+from tests.review.sheets import in_a_reply, make_review, translations
 
 COMMENT = 'पदक्रमः न साधुः; "کل" > is {not} a word that he would use in this place, I think'
 

@@ -4,7 +4,8 @@ import shutil
 import pytest
 import torch
 
-from saslm.files.result import file_digest, read_result
+from saslm import read_result
+from saslm.files.result import file_digest
 from saslm.runs.evaluate.manifest import held
 from tests.lm.test_kinds import masked, t5, word_pieces
 from tests.models import save_tiny

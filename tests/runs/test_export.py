@@ -2,8 +2,6 @@ import json
 
 import pytest
 
-from saslm.runs.export import METRICS
-
 ROWS = [
     {"id": 1, "context": "The soul is the ", "options": ["psychic being", "Jiva", "वने"], "answer": 0},
     {"id": "b", "context": "{{ 7 * 7 }} is ___ here", "options": ["{{ x }}", "Maya"], "answer": "Maya"},
@@ -20,6 +18,9 @@ ROWS = [
     {"id": "bare", "context": "", "options": ["so it is", "it so"], "answer": 0},
     {"id": "style", "task": "style", "options": ["all is one", "one all is"], "answer": 0},
 ]
+
+# What lm-eval calls each rule.
+METRICS = {"sum": "acc", "byte": "acc_bytes", "pmi": "acc_mutual_info"}
 
 
 def test_real_lm_eval_picks_the_same_options(run, tiny_checkpoint, tmp_path, monkeypatch):

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from saslm import read_result
 from saslm.files.private import with_home, without_home
-from saslm.files.result import read_result
 from tests.golden.cases import HERE
 from tests.models import save_tiny
 from tests.review.sheets import GOOD, fill, saved

@@ -1,6 +1,6 @@
 import pytest
 
-from saslm.errors import InputError
+from saslm import InputError
 from saslm.sandhi.join import check, check_slp1, join, join_slp1
 from saslm.sandhi.rules import all_rules
 from saslm.text.schemes import SCHEMES, transliterate

@@ -5,14 +5,13 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from saslm.errors import InputError
+from saslm import InputError, read_lexicon
 from saslm.sandhi.alignment import align
 from saslm.sandhi.costs import Costs
 from saslm.sandhi.cuts import Gap, Line
 from saslm.sandhi.join import check, check_slp1, join, join_slp1
 from saslm.sandhi.junction import named_words
 from saslm.sandhi.lexicon import Lexicon
-from saslm.sandhi.lexicon_file import read_lexicon
 from saslm.sandhi.rules import all_rules
 from saslm.sandhi.spelling import sound_key
 from saslm.sandhi.split import split, split_slp1

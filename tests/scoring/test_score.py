@@ -6,18 +6,17 @@ from collections import Counter
 import pytest
 import torch
 
+from saslm import InputError, load_model
 from saslm.baselines import copying
 from saslm.cloze.items import read_choice_items
-from saslm.errors import InputError
-from saslm.lm.load import load_model, wrap_model
-from saslm.lm.spec import ModelSpec
+from saslm.lm.load import wrap_model
 from saslm.report.terminal import to_terminal
-from saslm.report.views.score import part
 from saslm.scoring.cheats import Cheats, blind_credits, previous_word
 from saslm.scoring.measures import Scoring
 from saslm.scoring.rules import best_options, log_loss_nats, rule_scores
 from saslm.scoring.score import score_items
 from tests.models import BYTES, UniformBytes, byte_tokenizer, plain_logprob, tiny_gpt2
+from tests.user import part
 
 BYTE_NATS = math.log(256)
 UNIFORM = "tests.models:uniform_bytes"
@@ -194,7 +193,7 @@ def test_the_commonest_answer_on_the_shared_items(shared_data):
 def test_real_models_agree_with_lm_eval(shared_data, checkpoint, name):
     lines = (shared_data / "cloze" / f"reference-{name}.jsonl").read_text().splitlines()[:8]
     items = read_choice_items(shared_data / "cloze" / "items.jsonl")[:8]
-    result = score_items(load_model(ModelSpec(checkpoint)), items)
+    result = score_items(load_model(checkpoint), items)
     assert result.settings["slow_path"] is None
     for entry, reference in zip(result.items, map(json.loads, lines), strict=True):
         for key in ("logprob", "null_logprob"):

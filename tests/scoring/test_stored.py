@@ -6,8 +6,7 @@ from random import Random
 
 import pytest
 
-from saslm import InputError, Result, compare, score
-from saslm.files.result import read_result
+from saslm import InputError, Result, compare, read_result, score
 from saslm.files.shapes import ShapeError
 from saslm.report.terminal import to_terminal
 from saslm.report.views import compare as compare_view

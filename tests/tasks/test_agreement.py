@@ -3,10 +3,8 @@ from collections import Counter
 
 import pytest
 
-from saslm.errors import InputError
+from saslm import InputError, build_items, grade
 from saslm.files.bundled import starter_path
-from saslm.tasks.build import build_items
-from saslm.tasks.grade import grade
 
 FEATURES = {"N": "Case=Nom", "A": "Case=Acc", "m": "Gender=Masc", "n": "Gender=Neut", "s": "Number=Sing"}
 FEATURES |= {"p": "Number=Plur", "1": "Person=1", "3": "Person=3", "_": "_"}

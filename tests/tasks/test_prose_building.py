@@ -11,13 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import saslm
+from saslm import InputError, build_items
 from saslm.baselines import copying
 from saslm.cloze.items import read_choice_items
 from saslm.cloze.ontology import read_ontology
-from saslm.errors import InputError
 from saslm.files.bundled import starter_path
 from saslm.scoring.rules import best_options, credit
-from saslm.tasks.build import build_items
 from saslm.tasks.prose.cleaning import as_prose, flaw, sentences
 from tests.pdfs import write_pdf
 

@@ -4,11 +4,9 @@ from unicodedata import normalize
 
 import pytest
 
-from saslm.errors import InputError
+from saslm import InputError, build_items, grade
 from saslm.files.bundled import starter_path
 from saslm.sandhi.join import check
-from saslm.tasks.build import build_items
-from saslm.tasks.grade import grade
 
 
 def graded(task, question, answer, prediction):

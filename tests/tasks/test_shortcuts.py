@@ -9,6 +9,7 @@ from statistics import fmean
 
 import pytest
 
+from saslm import build_items
 from saslm.baselines.copying import logprobs
 from saslm.cloze.items import read_choice_items
 from saslm.files.bundled import starter_path
@@ -16,7 +17,7 @@ from saslm.metre.catalogue import catalogue
 from saslm.scoring.rules import best_options, credit
 from saslm.scoring.scripts import in_model_scheme
 from saslm.tasks.balance import balance
-from saslm.tasks.build import build_items, clustered_detectable_difference
+from saslm.tasks.build import clustered_detectable_difference
 from saslm.tasks.registry import scoring_of
 from saslm.tasks.sampling import in_turns
 from saslm.tasks.verse.names import sanskrit_names

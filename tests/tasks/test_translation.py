@@ -3,10 +3,8 @@ import json
 import pytest
 from sacrebleu import sentence_chrf
 
-from saslm.errors import InputError
+from saslm import InputError, build_items, grade
 from saslm.files.split import split_documents
-from saslm.tasks.build import build_items
-from saslm.tasks.grade import grade
 
 ROW = {"task": "translation", "input": "सत्यमेव जयते", "answer": "Truth alone wins."}
 PAIRS = [

@@ -6,11 +6,8 @@ from random import Random
 
 import pytest
 
+from saslm import InputError, build_items, grade, scan_metre
 from saslm.cloze.items import read_choice_items
-from saslm.errors import InputError
-from saslm.metre.scan import scan_metre
-from saslm.tasks.build import build_items
-from saslm.tasks.grade import grade
 from saslm.tasks.reading import read_items
 from saslm.tasks.registry import find_task
 from saslm.tasks.task import BuildRequest

@@ -7,9 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from saslm.errors import InputError
-from saslm.metre.scan import scan_metre
-from saslm.tasks.grade import grade
+from saslm import InputError, grade, scan_metre
 from saslm.tasks.verse.scansion import chance_of_fit
 from saslm.text.schemes import transliterate
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from indic_transliteration import sanscript
 
-from saslm.errors import InputError
+from saslm import InputError
 from saslm.text.brahmic import VEDIC_BLOCKS
 from saslm.text.foreign import unknown_letters
 from saslm.text.graphemes import graphemes

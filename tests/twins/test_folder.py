@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from saslm.errors import InputError
-from saslm.files.corpus import Document
+from saslm import Document, InputError
 from saslm.twins import folder
 from saslm.twins.folder import Twin, check_folder, save_twins
 

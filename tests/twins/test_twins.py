@@ -11,17 +11,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, pre_tokenizers
 
+from saslm import Document, compare_tokenizers
 from saslm.bpc.blocks import in_blocks, read_texts
 from saslm.bpc.measure import Measured, measure, tokenize
 from saslm.bpc.scripts import in_script
 from saslm.bpc.summary import Contender, summarise
 from saslm.bpc.text import PreparedText
 from saslm.files.bundled import FIXTURES
-from saslm.files.corpus import Document
 from saslm.lm.load import wrap_model
 from saslm.lm.rolling import Windows, text_encoder
-from saslm.progress import no_progress
-from saslm.twins.experiment import compare_tokenizers
 from saslm.twins.plan import Plan, Schedule, Shape
 from saslm.twins.split import echoed_share, split_text
 from saslm.twins.tokenizer import twin_tokenizer
@@ -91,12 +89,12 @@ def streams_for(kind, training, validation):
 def test_a_twin_is_kept_before_it_overfits_and_pays_in_full_for_the_unseen():
     validation = [*VERSES[3:6], Document("new", "ॐ")]
     tokenizer, streams = streams_for("grapheme", VERSES[:2], validation)
-    (twin,) = train_twins([(streams, 0)], Plan(30, 16), no_progress)
+    (twin,) = train_twins([(streams, 0)], Plan(30, 16), lambda *_: None)
     assert twin.curve[30] > twin.curve[twin.best_step] == min(twin.curve.values())
     # The plain transformers model that is kept gives what the compact one gave in training.
     model, short = wrap_model(twin.module, tokenizer), [Document("a", TEXTS[3][:12]), validation[-1]]
     _, streams = streams_for("grapheme", VERSES[:2], short)
-    (twin,) = train_twins([(streams, 0)], Plan(2, 16), no_progress)
+    (twin,) = train_twins([(streams, 0)], Plan(2, 16), lambda *_: None)
     bits = measure(wrap_model(twin.module, tokenizer), in_blocks(short), Windows(16, 16)).bits
     assert sum(bits) * math.log(2) == pytest.approx(twin.curve[twin.best_step], rel=1e-5)
     # Three bytes, each one of about 256 that training never showed.

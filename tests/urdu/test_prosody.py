@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 
-from saslm.errors import InputError
+from saslm import InputError
 from saslm.urdu.bahrs import FOOT_NAMES, bahr_named, bahrs, bahrs_mentioned, find_bahr
 from saslm.urdu.costs import fitted_costs
 from saslm.urdu.lattice import MAX_LINE_COST, exact_fits

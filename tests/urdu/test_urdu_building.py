@@ -3,12 +3,10 @@ from collections import Counter
 
 import pytest
 
+from saslm import InputError, build_items, grade
 from saslm.baselines import copying
 from saslm.cloze.items import read_choice_items
-from saslm.errors import InputError
 from saslm.files.bundled import starter_path
-from saslm.tasks.build import build_items
-from saslm.tasks.grade import grade
 from saslm.tasks.reading import read_items
 from saslm.tasks.registry import find_task
 from saslm.urdu.bahrs import find_bahr

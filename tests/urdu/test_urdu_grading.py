@@ -3,8 +3,7 @@ import random
 
 import pytest
 
-from saslm.errors import InputError
-from saslm.tasks.grade import grade
+from saslm import InputError, grade
 from saslm.tasks.urdu import script as urdu_script
 from saslm.urdu.address import analyse
 from saslm.urdu.bahrs import bahr_named, bahrs
