@@ -5,7 +5,7 @@ import json
 import re
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from saslm.errors import InputError
@@ -16,6 +16,7 @@ Id = str | int
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 
 
+@lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
     """A field's name without its letter case, spaces or punctuation: `Gold Label` is `goldlabel`."""
     return re.sub(r"[\W_]+", "", name.casefold())
