@@ -51,6 +51,7 @@ def measure_bpc(
     lm_eval_windows: bool = False,
     model_scheme: str | Sequence[str] | None = None,
     scheme: str | None = None,
+    scheme_for: Callable[[LanguageModel], str | None] | None = None,
     batch_size: int | None = None,
     load: Callable[[ModelSpec], LanguageModel] = load_model,
     progress: Progress = no_progress,
@@ -59,6 +60,7 @@ def measure_bpc(
 
     A `ModelSpec` is loaded when its turn comes, so that only one is in memory at a time.
     A text from `prepare_text` brings its own `scheme` and `train_corpus`.
+    Where no `model_scheme` is given, `scheme_for` is asked for each model's, once the model is loaded.
     Progress is counted in characters.
     """
     given = list(models) if isinstance(models, Sequence) else [models]
@@ -87,9 +89,12 @@ def measure_bpc(
         gc.collect()  # The model before this one must leave memory first.
         return [measure(_loaded(entry, load), corpus, windows, batch_size, progress)]
 
-    for entry, target in zip(given, schemes, strict=True):
-        shown, model = text.shown(target), _loaded(entry, load)
+    for place, entry in enumerate(given):
+        model = _loaded(entry, load)
         windows = windows_for(model, window, stride, lm_eval_windows)
+        if scheme_for and not schemes[place]:
+            [schemes[place]] = paired_schemes(scheme_for(model), 1)
+        shown = text.shown(schemes[place])
         runs = [measure(model, shown.corpus, windows, batch_size, report)]
         reading: Reading = {"vocab": model.vocab_size, "window": windows.size, "stride": windows.stride}
         again = partial(measure_again, entry, windows)
@@ -153,6 +158,7 @@ def _signature(settings: Mapping[str, Any]) -> str:
         values = [str(details[key]) for details in settings["models"]]
         return values[0] if len(set(values)) == 1 else ",".join(values)
 
+    schemes = settings["model_scheme"]
     return signature(
         text=settings["text"],
         norm="nfc",
@@ -166,6 +172,6 @@ def _signature(settings: Mapping[str, Any]) -> str:
         stride=each("stride"),
         dtype=each("dtype"),
         scheme=settings["scheme"],
-        model_scheme=",".join(filter(None, settings["model_scheme"])) or None,
+        model_scheme=",".join(each or "as-given" for each in schemes) if any(schemes) else None,
         ngram=settings["ngram"] and f"{settings['ngram']['order']}-{settings['ngram']['hash'][:8]}",
     )
