@@ -45,7 +45,11 @@ _LOADING = (
     click.option("--revision", metavar="REF", help="The branch, tag or commit of a Hugging Face id."),
     pairs_option("--model-arg", "model_args", "KEY=VALUE", "An argument for module:function."),
     click.option("--start-token", metavar="TOKEN", help="The token that opens a text, if none is declared."),
-    click.option("--add-start-token", is_flag=True, help="Open every context with the start token."),
+    click.option(
+        "--add-start-token/--no-add-start-token",
+        default=None,
+        help="Open every context with the start token.  [default: if the model is lost without it]",
+    ),
     click.option("--source-language", metavar="CODE", help="What mBART or NLLB reads, such as san_Deva."),
     click.option("--target-language", metavar="CODE", help="What such a model writes, such as eng_Latn."),
     click.option("--device", default="auto", show_default=True, help="cpu, cuda, cuda:N or mps."),

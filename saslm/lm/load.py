@@ -133,7 +133,7 @@ def wrap_model(
     window: int | None = None,
     *,
     start_token: str | None = None,
-    add_start_token: bool = False,
+    add_start_token: bool | None = None,
     source_language: str | None = None,
     target_language: str | None = None,
     name: str | None = None,

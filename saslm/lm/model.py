@@ -1,7 +1,7 @@
 """A loaded model with its tokenizer. Importing this does not import torch."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,7 +27,8 @@ class LanguageModel:
 
     `is_transformers` says whether `module` takes a transformers model's keywords. `wants_targets` marks
     a class such as nanoGPT's, which gives every position's logits only when it is handed targets.
-    `add_start_token` opens every context with the start token, even if the tokenizer does not.
+    `add_start_token` opens every context with the start token, even if the tokenizer does not. It is
+    None until it is given or found.
     `frame` holds the special tokens that the other two kinds of model expect instead.
     """
 
@@ -41,7 +42,7 @@ class LanguageModel:
     is_transformers: bool
     wants_targets: bool = False
     revision: str | None = None
-    add_start_token: bool = False
+    add_start_token: bool | None = None
     kind: Kind = "causal"
     frame: Frame = _NO_FRAME
 
@@ -88,7 +89,7 @@ def describe(model: LanguageModel) -> dict[str, Any]:
         "start_token": tokenizer.start_token,
         "start_token_source": tokenizer.start_source,
         "adds_start_token": tokenizer.adds_start,
-        "add_start_token": model.add_start_token,
+        "add_start_token": bool(model.add_start_token),
         "contexts_open_with_start": opens_with_start(model),
         "method": METHODS[model.kind],
         "source_language": model.frame.source_language,
@@ -99,17 +100,7 @@ def describe(model: LanguageModel) -> dict[str, Any]:
 def opens_with_start(model: LanguageModel) -> bool:
     """Whether a context is fed after the start token. The empty context always is that token."""
     own = model.tokenizer
-    return model.kind != "causal" or model.add_start_token or own.adds_start or own.encodes_start
-
-
-def opening_warning(settings: Mapping[str, Any], null_context: str | None = None) -> str | None:
-    """A warning if only the null pass has the start token. `settings` holds what `describe` gave."""
-    if null_context or settings.get("contexts_open_with_start", True):
-        return None
-    return (
-        f"Contexts are fed without the start token {settings['start_token']}, as in lm-eval, but the pass "
-        "with no context opens with it. If the model was trained after that token, give --add-start-token."
-    )
+    return model.kind != "causal" or bool(model.add_start_token) or own.adds_start or own.encodes_start
 
 
 def require_causal(model: LanguageModel) -> None:

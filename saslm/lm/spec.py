@@ -34,7 +34,7 @@ class ModelSpec:
     device_map: str | None = None
     dtype: str = "float32"
     trust_remote_code: bool = False
-    add_start_token: bool = False
+    add_start_token: bool | None = None
     load_in_4bit: bool = False
     source_language: str | None = None
     target_language: str | None = None

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from saslm.lm.model import opening_warning
 from saslm.scoring.records import Entry, Summary, is_counted
 from saslm.scoring.rules import named_rule
 from saslm.scoring.summary import rule_differences
@@ -56,10 +55,6 @@ def warnings_about(entries: Sequence[Entry], summary: Summary, settings: Mapping
             f"The tokenizer declares no start token, so {settings['start_token']} was taken. "
             "If training used another, give it with --start-token."
         )
-    if any(entry["context"] for entry in entries) and (
-        opening := opening_warning(settings, settings["null_context"])
-    ):
-        warnings.append(opening)
     if settings["dtype"] in ("bfloat16", "float16"):
         warnings.append(
             f"These are the model's scores in {settings['dtype']}. float32 gives slightly other ones."

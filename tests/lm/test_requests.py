@@ -12,7 +12,7 @@ from tokenizers import Tokenizer, decoders, models
 
 from saslm import InputError
 from saslm.lm.load import wrap_model
-from saslm.lm.model import describe, opening_warning
+from saslm.lm.model import describe
 from saslm.lm.requests import encode_choice
 from saslm.lm.tokenizer import load_tokenizer, wrap_tokenizer
 from tests.models import BYTES, START, UniformBytes, byte_tokenizer
@@ -128,8 +128,7 @@ def test_add_start_token_opens_both_passes_with_one_start_token(adds, flag):
     model = wrap_model(UniformBytes(), byte_tokenizer(adds_start=adds), 64, add_start_token=flag)
     given, null = (encode_choice(model, context, [" b"]).requests[0].context for context in ("a", ""))
     assert (given.count(BYTES), null) == (adds or flag, (BYTES,))
-    assert bool(opening_warning(describe(model))) == (not adds and not flag)
-    assert opening_warning(describe(model), null_context="Answer:") is None
+    assert describe(model)["contexts_open_with_start"] == (adds or flag)
 
 
 @given(
