@@ -150,10 +150,16 @@ def _finished_rows(path: AnyPath, run: str) -> dict[str, dict[str, Any]]:
     for number, row in _saved_rows(path):
         if row.get("status") != "ok" or not isinstance(row.get("raw"), str):
             continue
-        if row["run"] != run and _parts(row["run"]) | {"version": VERSION} != _parts(run):
+        if row["run"] != run and not _is_same_but_for_release(_parts(row["run"]), _parts(run)):
             raise _another_run(row["run"], run).at(path, number)
         rows[row["request_hash"]] = row
     return rows
+
+
+def _is_same_but_for_release(old: Mapping[str, str], new: Mapping[str, str]) -> bool:
+    """Whether two signatures agree in all else. Releases up to 0.2 did not sign a loader's code."""
+    unsigned = {"code": new["code"]} if "code" in new and old.get("version") != VERSION else {}
+    return {**unsigned, **old, "version": VERSION} == new
 
 
 def _parts(signature: str) -> dict[str, str]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from saslm.errors import InputError
 from saslm.files.private import without_home
-from saslm.lm.factory import call_factory, is_factory
+from saslm.lm.factory import call_factory, code_hash, is_factory
 from saslm.lm.frames import masked_frame, seq2seq_frame
 from saslm.lm.hub import check_source, first_line, loading, located
 from saslm.lm.model import LanguageModel, check_ids, running
@@ -107,7 +107,18 @@ def load_model(spec: ModelSpec) -> LanguageModel:
         target_language=spec.target_language,
         name=name,
     )
-    return replace(model, revision=spec.revision)
+    if (run := spec.tokenizer_folder()) and 2 * model.tokenizer.size < model.vocab_size:
+        cause = (
+            f"it has no tokenizer, and the one in {run} has {model.tokenizer.size:,} tokens for the "
+            f"model's {model.vocab_size:,}"
+        )
+        raise InputError(cause, "Name the model's own with --tokenizer.", path=spec.checkpoint)
+    return replace(
+        model,
+        revision=spec.revision,
+        code_hash=code_hash(spec.checkpoint, module, tokenizer),
+        tokenizer_folder=without_home(str(run)) if run else None,
+    )
 
 
 def _nanogpt_parts(path: Path, spec: ModelSpec) -> tuple[Any, TextTokenizer]:

@@ -30,6 +30,8 @@ class LanguageModel:
     `add_start_token` opens every context with the start token, even if the tokenizer does not. It is
     None until it is given or found.
     `frame` holds the special tokens that the other two kinds of model expect instead.
+    `code_hash` is of the user's own code, where that built the model, and `tokenizer_folder` names the
+    run's folder, where the checkpoint had no tokenizer of its own.
     """
 
     name: str
@@ -45,6 +47,8 @@ class LanguageModel:
     add_start_token: bool | None = None
     kind: Kind = "causal"
     frame: Frame = _NO_FRAME
+    code_hash: str | None = None
+    tokenizer_folder: str | None = None
 
     def __repr__(self) -> str:
         return f"<LanguageModel {self.name}, {self.dtype} on {self.device}>"
@@ -78,6 +82,7 @@ class LanguageModel:
 def describe(model: LanguageModel) -> dict[str, Any]:
     """All about the model that could change a number, for a result's `settings`."""
     tokenizer = model.tokenizer
+    rare = {"code_hash": model.code_hash, "tokenizer_folder": model.tokenizer_folder}
     return {
         "model": model.name,
         "revision": model.revision,
@@ -94,6 +99,7 @@ def describe(model: LanguageModel) -> dict[str, Any]:
         "method": METHODS[model.kind],
         "source_language": model.frame.source_language,
         "target_language": model.frame.target_language,
+        **{name: value for name, value in rare.items() if value},
     }
 
 

@@ -4,9 +4,13 @@ nanoGPT's model is GPT-2, so its weights go into transformers' class and get eve
 """
 
 import io
+import os
 import pickle
+import pickletools
 import re
+import zipfile
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -88,11 +92,25 @@ def _read(path: Path) -> Mapping[str, Any]:
 
 
 def _find_meta(path: Path, training: Any) -> Path | None:
-    """Beside the checkpoint, where nanoGPT's prepare.py writes it, or one folder up."""
+    return next(
+        iter(_metas(path, [str(training.get("dataset")) if isinstance(training, dict) else ""])), None
+    )
+
+
+def meta_files(path: Path) -> list[Path]:
+    """Each `meta.pkl` that may be this checkpoint's. Without torch, any text in it may name its data."""
+    texts = {"": None}
+    with suppress(Exception), zipfile.ZipFile(path) as archive:  # A broken one is refused when it is loaded.
+        pickled = archive.read(next(name for name in archive.namelist() if name.endswith("/data.pkl")))
+        texts |= {text: None for _, text, _ in pickletools.genops(pickled) if isinstance(text, str)}
+    return _metas(path, list(texts))
+
+
+def _metas(path: Path, datasets: Sequence[str]) -> list[Path]:
+    """Those beside the checkpoint, where nanoGPT's prepare.py writes them, and one folder up."""
     folder = path.resolve().parent
-    dataset = str(training.get("dataset")) if isinstance(training, dict) else ""
-    places = (folder, folder.parent / "data" / dataset, folder.parent)
-    return next((place / "meta.pkl" for place in places if (place / "meta.pkl").is_file()), None)
+    places = (folder, *(folder.parent / "data" / dataset for dataset in datasets), folder.parent)
+    return [place / "meta.pkl" for place in places if os.path.isfile(place / "meta.pkl")]  # noqa: PTH113
 
 
 class _DataUnpickler(pickle.Unpickler):

@@ -32,9 +32,10 @@ def load_pretrained(spec: ModelSpec) -> tuple[Any, TextTokenizer]:
     with loading(base.checkpoint, "base model" if adapter else "model"):
         config = AutoConfig.from_pretrained(**_source(base))
     owner = spec if not adapter or _find(spec, "tokenizer_config.json") else base
+    other = spec.tokenizer or spec.tokenizer_folder()
     tokenizer = load_tokenizer(
-        spec.tokenizer or owner.checkpoint,
-        revision=None if spec.tokenizer else owner.revision,
+        str(other or owner.checkpoint),
+        revision=None if other else owner.revision,
         start_token=spec.start_token,
         trust_remote_code=spec.trust_remote_code,
     )

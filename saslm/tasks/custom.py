@@ -1,26 +1,36 @@
 """A user's own task, made from one function."""
 
+import inspect
+import marshal
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from random import Random
+from types import CodeType
 from typing import Any, TypeVar, get_args
 
 from saslm.errors import InputError
+from saslm.files.code import code_digest, own_files
 from saslm.files.corpus import Document, read_documents
+from saslm.files.result import digest
 from saslm.files.split import split_documents
 from saslm.items.item import Item
 from saslm.stats.figure import Cheat
 from saslm.tasks import exact_match
 from saslm.tasks.answers.reply import shorten, unreadable, unwrap
 from saslm.tasks.cheats import guesser
-from saslm.tasks.registry import register
+from saslm.tasks.registry import known_task, register
 from saslm.tasks.sampling import sample_in_order
 from saslm.tasks.task import Builder, BuildRequest, Built, Grade, Language, Task, Wording
 
 MakeItems = Callable[[str], Iterable[Mapping[str, Any]]]
 Decorated = TypeVar("Decorated", bound=MakeItems)
+
+# By task, a digest of its code as it was when it was run.
+_code: dict[str, str] = {}
 
 
 def task(
@@ -40,6 +50,7 @@ def task(
         raise InputError(f"unknown language {language!r}", f"Use one of: {', '.join(get_args(Language))}.")
     grade = exact_match.grade if check is None else partial(_checked, check)
     wording = Wording(instruction=lambda item: instruction)
+    caller = sys._getframe(1).f_code
 
     def cheats(items: Sequence[Item]) -> list[Cheat]:
         answer = Counter(exact_match.right_answers(item)[0] for item in items).most_common(1)[0][0]
@@ -60,9 +71,26 @@ def task(
                 builder=Builder(partial(_build, name, make_items), help=make_items.__doc__ or instruction),
             )
         )
+        _code[name] = digest([instruction, language, _digest_of(caller, make_items, check)], 16)
         return make_items
 
     return decorate
+
+
+def own_code_digest(names: Iterable[str]) -> str | None:
+    """A digest of the code of the user's own tasks among those named, or None if there are none."""
+    tasks = filter(None, map(known_task, set(names)))
+    own = {task.name: _code[task.name] for task in tasks if task.name in _code}
+    return digest(own, 16) if own else None
+
+
+def _digest_of(caller: CodeType, *functions: Any) -> str:
+    """A digest of the files that define a task. What a notebook defines is known by its bytecode."""
+    plain = [inspect.unwrap(getattr(function, "func", function)) for function in functions if function]
+    codes = [function.__code__ for function in plain if hasattr(function, "__code__")]
+    files = own_files(Path(code.co_filename) for code in [caller, *codes])
+    unsaved = [code.replace(co_filename="") for code in codes if not Path(code.co_filename).is_file()]
+    return digest([code_digest(files), marshal.dumps(unsaved, 2).hex()], 16)
 
 
 def _checked(check: Callable[[str, str], bool], item: Item, prediction: Any) -> Grade:
