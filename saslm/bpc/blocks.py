@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import TypeVar
 
 from saslm.errors import InputError
@@ -67,6 +67,23 @@ Sliced = TypeVar("Sliced", bound=Sequence[object])
 
 def pieces(whole: Sliced, ends: Sequence[int]) -> Iterable[Sliced]:
     return (whole[begin:end] for begin, end in zip([0, *ends], ends, strict=False))  # type: ignore[misc]
+
+
+Member = TypeVar("Member")
+
+
+def evenly(members: Sequence[Member], count: int) -> list[Member]:
+    """Up to `count` of them, in order: one from each of so many equal stretches.
+
+    The place within a stretch moves by the golden ratio, so that no rhythm, such as a couplet's, is followed.
+    """
+    if count >= len(members):
+        return list(members)
+    starts = [len(members) * part // count for part in range(count + 1)]
+    return [
+        members[begin + int((end - begin) * ((0.5 + part * 0.618034) % 1))]
+        for part, (begin, end) in enumerate(pairwise(starts))
+    ]
 
 
 def read_texts(source: Source) -> list[Document]:

@@ -1,11 +1,13 @@
-"""Each model's bits per character as a `Figure`, against xz and the n-gram."""
+"""Each model's bits per character as a `Figure`, against xz, the n-gram and even guessing."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 from saslm.bpc.records import Baseline, Entry, Measurement, Outcome, Standing
 from saslm.stats.figure import Cheat, Figure, Measure, best_first
 from saslm.stats.intervals import Estimate
+from saslm.stats.paired import paired_means
 from saslm.stats.verdict import FEWEST_PARTS, Verdict
 
 BPC = Measure("bpc", "bits per character", "bits", unit="bits", lower_is_better=True)
@@ -14,6 +16,10 @@ XZ_SHOWS_LITTLE = (
     "Beating xz shows little, since xz has read no corpus. Give --train-corpus to set a character n-gram "
     "beside the model."
 )
+EVEN_GUESSING = "even guessing"
+# Random weights favour some tokens, and by luck those may be the text's common ones. That saves up to this
+# share of the bits of even guessing, however long the text is.
+LUCK_OF_RANDOM_WEIGHTS = 0.05
 ON_WHOLE_LINES = "It is measured only on the lines that the tokenizer gives back whole."
 # The baselines pay for what a conversion drops. Past this share of the words, that could decide a test.
 MOST_SHARE_OF_WORDS_CHANGED = 0.01
@@ -28,6 +34,12 @@ _OUTCOMES: dict[Verdict | None, Outcome] = {
 
 def was_shown_easier_text(entry: Entry) -> bool:
     return entry.get("share_of_words_changed", 0) > MOST_SHARE_OF_WORDS_CHANGED
+
+
+def even_guessing_bpc(entry: Entry) -> float | None:
+    """What the text costs a model that has this tokenizer and gives every token the same chance."""
+    vocab, chars = entry.get("vocab", 0), entry["chars"]
+    return entry["tokens"] * math.log2(vocab) / chars if vocab > 0 and chars > 0 else None
 
 
 def figures_of(
@@ -51,7 +63,8 @@ def standing_of(figure: Figure) -> Standing:
 def _figure(entry: Entry, measured: Measurement) -> Figure:
     interval = entry.get("intervals", {}).get("bpc", {"low": None, "high": None})
     chars, units = entry["chars"], measured.get("n", 1)
-    cheats = best_first(BPC, (_cheat(baseline, entry["name"]) for baseline in measured["baselines"]))
+    shared = [_cheat(baseline, entry["name"]) for baseline in measured["baselines"]]
+    cheats = best_first(BPC, [*shared, *_even_guessing(entry)] if shared else [])
     withheld = None
     if entry["round_trip"] is False:
         withheld = "the tokenizer lost part of the text, so this figure is too low"
@@ -74,3 +87,20 @@ def _cheat(baseline: Baseline, model: str) -> Cheat:
     p = gap["p"] if gap and gap["n"] >= FEWEST_PARTS else 1.0
     # Primed xz has read the twins' training text, so only plain xz is weak.
     return Cheat(baseline["name"], baseline["bpc"], p=p, weak=baseline["name"] == "xz")
+
+
+def _even_guessing(entry: Entry) -> list[Cheat]:
+    """The cheat that a good tokenizer gives for nothing. A lead counts only beyond random weights' luck."""
+    if not (even := even_guessing_bpc(entry)):
+        return []
+    units, p = entry.get("blocks", entry["documents"]), 1.0
+    bits, chars = [unit["bits"] for unit in units], [unit["chars"] for unit in units]
+    rival = even if entry["bpc"] > even else even * (1 - LUCK_OF_RANDOM_WEIGHTS)
+    # Earlier releases kept no block's tokens, so there they are shared out by length.
+    tokens = [unit.get("tokens", unit["chars"] * entry["tokens"] / entry["chars"]) for unit in units]
+    is_unedited = math.isclose(sum(bits) / entry["chars"], entry["bpc"], abs_tol=1e-4)
+    is_apart = entry["bpc"] < rival or entry["bpc"] > even * (1 + 1e-6)
+    if len(units) >= FEWEST_PARTS and min(chars) > 0 and is_unedited and is_apart:
+        per_token = rival * entry["chars"] / entry["tokens"]
+        p = paired_means([count * per_token for count in tokens], bits, weights=chars).p
+    return [Cheat(EVEN_GUESSING, even, p=p, weak=True)]

@@ -2,26 +2,35 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 from saslm.bpc.blocks import Corpus
+from saslm.bpc.figures import LUCK_OF_RANDOM_WEIGHTS
+from saslm.bpc.window import fitted_bits
 from saslm.errors import InputError
 from saslm.lm.load import with_window
 from saslm.lm.model import LanguageModel, require_causal
-from saslm.lm.rolling import Change, Tokens, Windows, add_document, block_bits, text_encoder
+from saslm.lm.rolling import Change, Tokens, Windows, add_document, block_bits, text_encoder, window_reader
 from saslm.lm.tokenizer import TextTokenizer
 from saslm.progress import Progress, no_progress
 
 # Attention can take memory in the square of the window: tens of gigabytes at a modern model's full length.
 MAX_DEFAULT_WINDOW = 4096
+SHORT_DOCUMENT_CHARS = 300
 
 
 @dataclass(frozen=True)
 class Measured:
-    """`changes` has, by document, the first thing that the tokenizer did not give back."""
+    """`changes` has, by document, the first thing that the tokenizer did not give back.
+
+    `shorter_window` is set where one was found and used. `line_bits` are those of the text's bare lines.
+    """
 
     bits: list[float]
     tokens: list[int]
     changes: dict[str, Change]
+    shorter_window: int | None = None
+    line_bits: float | None = None
 
 
 def check_windows(window: int | None, stride: int | None, lm_eval: bool = False) -> None:
@@ -70,16 +79,24 @@ def measure(
     windows: Windows,
     batch_size: int | None = None,
     progress: Progress = no_progress,
+    *,
+    may_shorten: bool = False,
 ) -> Measured:
     tokens, changes = tokenize(model.tokenizer, corpus, special_tokens=windows.lm_eval)
     if (largest := max(tokens.ids, default=0)) >= model.vocab_size:
         cause = f"the tokenizer gives id {largest}, beyond the model's vocabulary of {model.vocab_size}"
         raise InputError(cause, "Give the tokenizer that it was trained with.", path=model.name)
-    bits = block_bits(model, tokens, windows, batch_size=batch_size, progress=progress)
+    if may_shorten:
+        untrained_bits = (1 - LUCK_OF_RANDOM_WEIGHTS) * math.log2(model.vocab_size)
+        is_short = max(corpus.by_document(corpus.chars)) <= SHORT_DOCUMENT_CHARS
+        with window_reader(model, tokens, batch_size, progress) as read:
+            bits, size = fitted_bits(read, tokens, windows, untrained_bits=untrained_bits, is_short=is_short)
+    else:
+        bits, size = block_bits(model, tokens, windows, batch_size=batch_size, progress=progress), None
     for document, total in zip(corpus.documents, corpus.by_document(bits), strict=True):
         if not math.isfinite(total):
             found = "NaN" if math.isnan(total) else "a probability of 0"
             cause = f"the model gives {found} in document {document.id!r}"
             raise InputError(cause, "Check its weights, and try --dtype float32.", path=model.name)
     ends = tokens.block_ends
-    return Measured(bits, [end - begin for begin, end in zip([0, *ends], ends, strict=False)], changes)
+    return Measured(bits, [end - begin for begin, end in pairwise([0, *ends])], changes, size)

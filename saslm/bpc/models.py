@@ -9,7 +9,7 @@ from typing import Any
 from saslm.bpc.blocks import Corpus, Source
 from saslm.bpc.measure import MAX_DEFAULT_WINDOW, Measured, check_windows, measure, windows_for
 from saslm.bpc.ranking import unique_names
-from saslm.bpc.records import Baseline, Reading
+from saslm.bpc.records import Baseline, Entry, Reading
 from saslm.bpc.scripts import paired_schemes
 from saslm.bpc.summary import Contender, shared_limits, summarise
 from saslm.bpc.text import PreparedText, prepare_text
@@ -34,7 +34,7 @@ LIMITS = [
 ONE_START_TOKEN = (
     "--start-token opened every model's windows, even where it has its own. Measure them apart, and compare."
 )
-SHORTENED = (
+CAPPED = (
     f"To fit memory, the default window is at most {MAX_DEFAULT_WINDOW:,} tokens. A model here can read "
     "more, and may need fewer bits with a longer --window."
 )
@@ -61,6 +61,7 @@ def measure_bpc(
     A `ModelSpec` is loaded when its turn comes, so that only one is in memory at a time.
     A text from `prepare_text` brings its own `scheme` and `train_corpus`.
     Where no `model_scheme` is given, `scheme_for` is asked for each model's, once the model is loaded.
+    Where no window is asked for, a model that does clearly worse late in its own gets a shorter one.
     Progress is counted in characters.
     """
     given = list(models) if isinstance(models, Sequence) else [models]
@@ -80,14 +81,28 @@ def measure_bpc(
         for entry in given[1:]:
             windows_for(_loaded(entry, load), window, stride, lm_eval_windows)
     contenders: list[Contender] = []
-    described, spelt, shortened = [], set(), False
+    described, spelt, capped = [], set(), False
+    may_shorten = not (window or stride or lm_eval_windows)
 
     def report(done: int, total: int) -> None:
         progress(len(contenders) * chars + chars * done // max(1, total), len(given) * chars)
 
-    def measure_again(entry: Model, windows: Windows, corpus: Corpus) -> list[Measured]:
+    def with_lines(
+        run: Measured, model: LanguageModel, windows: Windows, target: str | None, part: PreparedText
+    ) -> list[Measured]:
+        # One model in lm-eval's windows is there to repeat lm-eval, and does no more work than it.
+        if (lm_eval_windows and len(given) == 1) or not part.lines:
+            return [run]
+        by_line = measure(model, part.lines.shown(target).corpus, windows, batch_size)
+        return [replace(run, line_bits=sum(by_line.bits))]
+
+    def measure_again(
+        entry: Model, windows: Windows, target: str | None, part: PreparedText
+    ) -> list[Measured]:
         gc.collect()  # The model before this one must leave memory first.
-        return [measure(_loaded(entry, load), corpus, windows, batch_size, progress)]
+        model = _loaded(entry, load)
+        run = measure(model, part.shown(target).corpus, windows, batch_size, progress)
+        return with_lines(run, model, windows, target, part)
 
     for place, entry in enumerate(given):
         model = _loaded(entry, load)
@@ -95,13 +110,17 @@ def measure_bpc(
         if scheme_for and not schemes[place]:
             [schemes[place]] = paired_schemes(scheme_for(model), 1)
         shown = text.shown(schemes[place])
-        runs = [measure(model, shown.corpus, windows, batch_size, report)]
+        run = measure(model, shown.corpus, windows, batch_size, report, may_shorten=may_shorten)
+        capped |= not window and not run.shorter_window and windows.size < model.window
         reading: Reading = {"vocab": model.vocab_size, "window": windows.size, "stride": windows.stride}
-        again = partial(measure_again, entry, windows)
+        if size := run.shorter_window:
+            reading |= {"window": size, "stride": size, "shortened_from": windows.size}
+            windows = Windows(size, size)
+        runs = with_lines(run, model, windows, schemes[place], text)
+        again = partial(measure_again, entry, windows, schemes[place])
         contenders.append(Contender(model.name, runs, shown, model.tokenizer, again, reading))
         described.append({**describe(model), **reading})
         spelt |= set() if lm_eval_windows else _spelt_out(model, text.corpus)
-        shortened |= not window and windows.size < model.window
         del model
         if len(contenders) < len(given):
             gc.collect()
@@ -113,6 +132,7 @@ def measure_bpc(
         [replace(each, name=name) for each, name in zip(contenders, names, strict=True)],
         [ONE_START_TOKEN] if len(given_start) > 1 else [],
     )
+    summary["warnings"] += [_shortened(item) for item in items if "shortened_from" in item]
     summary["warnings"] += _weak_ngram(summary["baselines"])
     if spelt:
         summary["warnings"].append(
@@ -130,7 +150,7 @@ def measure_bpc(
         "ngram": text.ngram and text.ngram.describe(),
         "batch_size": batch_size,
     }
-    limits = shared_limits(text, schemes) + LIMITS + ([SHORTENED] if shortened else [])
+    limits = shared_limits(text, schemes) + LIMITS + ([CAPPED] if capped else [])
     return Result(
         "bpc", _signature(settings), settings, dict(summary), [dict(item) for item in items], limits
     )
@@ -144,6 +164,13 @@ def _spelt_out(model: LanguageModel, corpus: Corpus) -> set[str]:
     specials = getattr(model.tokenizer.hf, "all_special_tokens", ())
     texts = [document.text for document in corpus.documents]
     return {token for token in specials if len(token) > 1 and any(token in text for text in texts)}
+
+
+def _shortened(entry: Entry) -> str:
+    return (
+        f"{entry['name']} does clearly worse late in its window of {entry['shortened_from']:,} tokens, as a "
+        f"model trained on shorter rows does, so it read {entry['window']:,} at a time."
+    )
 
 
 def _weak_ngram(baselines: Sequence[Baseline]) -> list[str]:

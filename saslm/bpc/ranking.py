@@ -9,7 +9,17 @@ from dataclasses import replace
 from typing import Literal
 
 from saslm.bpc.figures import BPC, XZ_SHOWS_LITTLE, figures_of, standing_of, was_shown_easier_text
-from saslm.bpc.records import Entry, Measurement, Pair, Ranking, Summary, UncorrectedPair, WholeLines
+from saslm.bpc.layout import both_orders, order_changes, rival_by_line
+from saslm.bpc.records import (
+    Entry,
+    Measurement,
+    Pair,
+    Ranking,
+    Summary,
+    UncorrectedPair,
+    Untested,
+    WholeLines,
+)
 from saslm.stats.figure import Figure, decided, to_stored
 from saslm.stats.verdict import Verdict, decide
 from saslm.stats.wording import counted
@@ -19,6 +29,10 @@ ONE_TEXT = (
     "a character of Devanagari, IAST or Urdu carries a different amount."
 )
 PERPLEXITY = "Perplexity is per token, so it compares only models that share a tokenizer."
+TURNS_ON_LAYOUT = "The order turns on the text's layout"
+ONE_SEED = "With one seed for each twin, a lead may be the luck of training. Give --seeds 3."
+NO_TEST = "no test"
+UNTESTED: Untested = {"low": None, "high": None, "error": None, "p": 1.0}
 # Past this share of the characters, the whole lines no longer stand for the text.
 MOST_SHARE_LEFT_OUT = 0.25
 
@@ -36,12 +50,26 @@ def unique_names(names: Sequence[str]) -> list[str]:
     return list(unique)
 
 
-def corrected(pairs: Sequence[UncorrectedPair], models: int) -> list[Pair]:
-    """The pairs with their verdicts, corrected for every pair that so many models make."""
+def corrected(pairs: Sequence[UncorrectedPair], entries: Sequence[Entry]) -> list[Pair]:
+    """The pairs with their verdicts, corrected for every pair that these models make.
+
+    A gap that may be one seed's luck, or that changes sides line by line, has no test.
+    """
+    both = both_readings(entries)
+
+    def if_testable(pair: UncorrectedPair) -> UncorrectedPair:
+        if _have_one_seed(entries):
+            return {**pair, **UNTESTED, "test": f"{NO_TEST}: one seed"}
+        first, second = both.get(pair["first"]), both.get(pair["second"])
+        if first and second and order_changes(pair["difference"], second[1] - first[1]):
+            return {**pair, **UNTESTED, "test": f"{NO_TEST}: the order changes line by line"}
+        return pair
+
+    pairs = list(map(if_testable, pairs))
     leads = [[BPC.lead(pair["difference"], pair["p"], pair["n"])] for pair in pairs]
     return [
         {**pair, "p_holm": decision.p, "significant": decision.verdict is not Verdict.CANNOT_TELL}
-        for pair, decision in zip(pairs, decide(leads, tests=math.comb(models, 2)), strict=True)
+        for pair, decision in zip(pairs, decide(leads, tests=math.comb(len(entries), 2)), strict=True)
     ]
 
 
@@ -60,7 +88,10 @@ def conclude(
     the text's digest, where the models are a user's own; other figures are left off a scorecard.
     """
     ranking = rank(entries, figures["differences"])
-    reasons = list(dict.fromkeys([*withheld, *_unequal_windows(entries)])) if len(entries) > 1 else []
+    of_layout = _turns_on_layout(entries)
+    of_layout = of_layout or (_turns_on_layout(whole_lines["items"]) if whole_lines else [])
+    seen = [*of_layout, *_unequal_windows(entries), *[ONE_SEED] * _have_one_seed(entries)]
+    reasons = list(dict.fromkeys([*withheld, *seen])) if len(entries) > 1 else []
     in_part = _too_much_left_out(whole_lines) if whole_lines and len(entries) > 1 else []
     if len(_fair(entries)) < 2:  # The whole lines give the only ranking.
         reasons, in_part = list(dict.fromkeys(reasons + in_part)), []
@@ -111,13 +142,40 @@ def conclude(
 def rank(entries: Sequence[Entry], differences: Sequence[Pair]) -> Ranking:
     """The winner by each measure. A model that lost text wins nothing, nor does a tie or a lone model."""
     fair = _fair(entries) if len(entries) > 1 else []
-    best, by_perplexity = _lowest(fair, "bpc"), _lowest(fair, "perplexity")
+    best = None if _turns_on_layout(entries) else _lowest(fair, "bpc")
+    by_perplexity = _lowest(fair, "perplexity")
     return {
         "winners": {"bpc": best, "perplexity": by_perplexity},
         "disagree": None not in (best, by_perplexity) and best != by_perplexity,
         "clear": len(fair) > 1
         and list(_verdicts(best, fair, differences).values()) == [Verdict.BEATS] * (len(fair) - 1),
     }
+
+
+def are_told_apart(one: str | None, other: str | None, differences: Sequence[Pair]) -> bool:
+    """Whether two models are shown to differ. A log's figures have no test, and are taken as they stand."""
+    return not differences or any(
+        pair.get("significant") for pair in differences if {pair["first"], pair["second"]} == {one, other}
+    )
+
+
+def both_readings(entries: Sequence[Entry]) -> dict[str, tuple[float, float]]:
+    """Each fair model's bits per character as given and line by line, if all read the same lines."""
+    lines = [(entry, entry["line_by_line"]) for entry in _fair(entries) if "line_by_line" in entry]
+    if len({found["text"] for _, found in lines}) > 1:
+        return {}
+    return {entry["name"]: (entry["bpc"], found["bpc"]) for entry, found in lines}
+
+
+def _turns_on_layout(entries: Sequence[Entry]) -> list[str]:
+    both = both_readings(entries)
+    rivals = rival_by_line(both)
+    return [f"{TURNS_ON_LAYOUT}: {both_orders(both, *rivals)}."] if rivals else []
+
+
+def _have_one_seed(entries: Sequence[Entry]) -> bool:
+    """Whether these are twins, each trained once."""
+    return any(isinstance(seeds := entry.get("seeds"), list) and len(seeds) == 1 for entry in entries)
 
 
 def _fair(entries: Sequence[Entry]) -> list[Entry]:
@@ -151,7 +209,7 @@ def _who_wins(entries: Sequence[Entry], differences: Sequence[Pair], where: str)
         f"Best by bits per character{where}: {best or 'a tie'}.",
         f"Best by perplexity: {by_perplexity or 'a tie'}.",
     ]
-    if ranking["disagree"]:
+    if ranking["disagree"] and are_told_apart(best, by_perplexity, differences):
         verdict.append(
             f"The two measures disagree. Trust bits per character: {by_perplexity} cuts the text into more "
             "tokens, and perplexity rewards it for asking an easier question more often."
@@ -197,10 +255,18 @@ def _against_cheats(figures: Sequence[Figure]) -> list[str]:
     )
 
 
+def are_level(windows: Sequence[tuple[int, int | None]]) -> bool:
+    """Whether no model had more context than another was offered.
+
+    Each has the window that it used, and the longer one that it did worse in, if any.
+    """
+    return all(used <= (offered or other) for used, _ in windows for other, offered in windows)
+
+
 def _unequal_windows(entries: Sequence[Entry]) -> list[str]:
     """A reason to name no best model, if windows differ and some document does not fit its own."""
     windows = {entry["name"]: entry["window"] for entry in entries if "window" in entry}
-    if len(set(windows.values())) < 2:
+    if are_level([(each["window"], each.get("shortened_from")) for each in entries if "window" in each]):
         return []
     listed, least = ", ".join(f"{name} {size:,}" for name, size in windows.items()), min(windows.values())
     longer = any(

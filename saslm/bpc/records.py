@@ -37,11 +37,21 @@ class LostText(TypedDict):
 
 
 class Reading(TypedDict, total=False):
-    """How a model read the text."""
+    """How a model read the text. `shortened_from` is the window that it did worse in, if there was one."""
 
     vocab: int
     window: int
     stride: int
+    shortened_from: int
+
+
+class LineByLine(TypedDict):
+    """A model's figure on a sample of the text's lines, each read alone. `text` is the sample's digest."""
+
+    bpc: float
+    lines: int
+    chars: int
+    text: str
 
 
 class Entry(Reading):
@@ -62,6 +72,7 @@ class Entry(Reading):
     model_scheme: NotRequired[str | None]
     share_of_words_changed: NotRequired[float]  # by a conversion that loses something
     shown_chars: NotRequired[int]
+    line_by_line: NotRequired[LineByLine]
     documents: list[Unit]
     blocks: NotRequired[list[Unit]]
 
@@ -99,6 +110,15 @@ class Gap(StoredDifference):
     """The bits per character of the model `second`, less those of what it is set against."""
 
     second: str
+
+
+class Untested(TypedDict):
+    """What a difference holds in place of its test, where that would mislead."""
+
+    low: None
+    high: None
+    error: None
+    p: float
 
 
 class UncorrectedPair(Gap):

@@ -69,7 +69,7 @@ def _still_true(figures: Measurement, entries: Sequence[Entry]) -> Measurement:
         {**baseline, "differences": [gap for gap in baseline["differences"] if fits(gap, baseline["bpc"])]}
         for baseline in figures["baselines"]
     ]
-    return {**figures, "baselines": baselines, "differences": corrected(pairs, len(entries))}
+    return {**figures, "baselines": baselines, "differences": corrected(pairs, entries)}
 
 
 def joined_by_text(results: Sequence[Result]) -> list[Result]:
@@ -141,7 +141,7 @@ def _pooled(
     fair = [entry for entry in entries if entry["round_trip"] is not False]
     best = min(fair, key=lambda entry: entry["bpc"], default=None)
     pairs = [pair for entry in fair if best and entry is not best and (pair := _pair(entry, best))]
-    return entries, {**parts[0][1], "baselines": baselines, "differences": corrected(pairs, len(entries))}
+    return entries, {**parts[0][1], "baselines": baselines, "differences": corrected(pairs, entries)}
 
 
 def _pair(first: Entry, second: Entry) -> UncorrectedPair | None:

@@ -44,7 +44,7 @@ class Contender:
     runs: Sequence[Measured]
     shown: Shown
     tokenizer: TextTokenizer
-    measure: Callable[[Corpus], Sequence[Measured]]
+    measure: Callable[[PreparedText], Sequence[Measured]]
     reading: Reading
 
     @property
@@ -84,14 +84,15 @@ def _figures(text: PreparedText, contenders: Sequence[Contender]) -> tuple[list[
         {"first": first.name, "second": second.name, **_difference(corpus, first, second).as_dict()}
         for first, second in combinations(contenders, 2)
     ]
-    return [_entry(corpus, contender, _share_a_script(contenders)) for contender in contenders], {
+    entries = [_entry(text, contender, _share_a_script(contenders)) for contender in contenders]
+    return entries, {
         "documents": len(corpus.documents),
         "chars": sum(corpus.chars),
         "bytes": sum(corpus.bytes),
         "unit": "block" if corpus.by_block else "document",
         "n": len(corpus.by_unit(corpus.chars)),
         "baselines": [against(cost, corpus, bits) for cost in text.baselines],
-        "differences": corrected(pairs, len(contenders)),
+        "differences": corrected(pairs, entries),
     }
 
 
@@ -101,8 +102,9 @@ def _on_whole_lines(text: PreparedText, contenders: Sequence[Contender]) -> Whol
         return None
     part, again = text.part(kept.corpus), []
     for contender in contenders:
-        shown = part.shown(contender.shown.scheme)
-        again.append(replace(contender, runs=contender.measure(shown.corpus), shown=shown))
+        again.append(
+            replace(contender, runs=contender.measure(part), shown=part.shown(contender.shown.scheme))
+        )
     entries, figures = _figures(part, again)
     chars = sum(text.corpus.chars)
     return {
@@ -136,8 +138,8 @@ def shared_limits(text: PreparedText, schemes: Sequence[str | None]) -> list[str
     return limits
 
 
-def _entry(corpus: Corpus, contender: Contender, one_script: bool) -> Entry:
-    bits, tokens = contender.bits, contender.runs[0].tokens
+def _entry(text: PreparedText, contender: Contender, one_script: bool) -> Entry:
+    corpus, bits, tokens = text.corpus, contender.bits, contender.runs[0].tokens
     total, count = math.fsum(bits), sum(tokens)
     per_char, per_byte, per_token = (
         _interval(corpus, bits, sizes) for sizes in (corpus.chars, corpus.bytes, tokens)
@@ -176,8 +178,18 @@ def _entry(corpus: Corpus, contender: Contender, one_script: bool) -> Entry:
             )
         ],
     }
+    if "shortened_from" in contender.reading:
+        entry["shortened_from"] = contender.reading["shortened_from"]
     if contender.shown.changes:
         entry["share_of_words_changed"] = contender.shown.share_of_words_changed
+    if (line_bits := contender.runs[0].line_bits) is not None and text.lines:
+        sample = text.lines.corpus
+        entry["line_by_line"] = {
+            "bpc": line_bits / sum(sample.chars),
+            "lines": len(sample.documents),
+            "chars": sum(sample.chars),
+            "text": sample.digest,
+        }
     if corpus.by_block:
         places = [
             (document.id, number)
@@ -185,8 +197,8 @@ def _entry(corpus: Corpus, contender: Contender, one_script: bool) -> Entry:
             for number in range(1, len(ends) + 1)
         ]
         entry["blocks"] = [
-            {"id": f"{name}#{number}", "document": name, "bits": spent, "chars": chars}
-            for (name, number), spent, chars in zip(places, bits, corpus.chars, strict=True)
+            {"id": f"{name}#{number}", "document": name, "bits": spent, "chars": chars, "tokens": length}
+            for (name, number), spent, chars, length in zip(places, bits, corpus.chars, tokens, strict=True)
         ]
     return entry
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from saslm.bpc.baselines import Cost, ngram_cost, xz_cost
 from saslm.bpc.blocks import Corpus, Source, in_blocks, read_texts
+from saslm.bpc.layout import bare_lines
 from saslm.bpc.scripts import Shown, in_script
 from saslm.files.decode import AnyPath
 from saslm.text.schemes import resolve_scheme
@@ -35,6 +36,11 @@ class PreparedText:
         if self.ngram:
             costs.append(ngram_cost(self.corpus, self.ngram, self.scheme and resolve_scheme(self.scheme)))
         return costs
+
+    @cached_property
+    def lines(self) -> "PreparedText | None":
+        """A sample of its lines without their layout, if it has any."""
+        return PreparedText(sample, self.scheme) if (sample := bare_lines(self.corpus)) else None
 
     def shown(self, model_scheme: str | None) -> Shown:
         if model_scheme not in self._shown:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from saslm.bpc.blocks import Corpus, in_blocks
+from saslm.bpc.layout import lines_of
 from saslm.bpc.measure import tokenize
 from saslm.bpc.scripts import in_script
 from saslm.files.corpus import Document
@@ -28,12 +29,7 @@ def whole_lines(corpus: Corpus, readers: Sequence[Reader], scheme: str | None) -
 
     Where a reader loses the line ends too, each line becomes a document of its own.
     """
-    lines = [
-        (owner, replace(document, id=f"{document.id}:{number}", text=line))
-        for owner, document in enumerate(corpus.documents)
-        for number, line in enumerate(document.text.split("\n"), 1)
-        if line.strip()
-    ]
+    lines = list(lines_of(corpus))
     lost = _changed([line for _, line in lines], readers, scheme)
     kept = [pair for place, pair in enumerate(lines) if place not in lost]
     if not kept:

@@ -31,6 +31,7 @@ from saslm.lm.shards import is_first_rank
 from saslm.lm.spec import ModelSpec
 from saslm.report.bpc_plot import PLOT, check_plot_path, save_bpc_plot
 from saslm.report.views.bpc import part
+from saslm.twins.plan import SEEDS
 
 DEMO_VERSES = [FIXTURES / "text" / "demo.jsonl"]
 DEMO_PROSE = [FIXTURES / "text" / "sanskrit.txt"]
@@ -77,7 +78,7 @@ def _held_out_text(folder: str, given: Mapping[str, Any]) -> list[Target]:
     "--lm-eval-windows", is_flag=True, help="Use lm-eval's windows: no start token after the first."
 )
 @_count("--steps", help="Training steps of each twin.  [default: fitted to the text]")
-@_count("--seeds", default=1, help="Train each twin this many times, for the spread.")
+@_count("--seeds", default=SEEDS, help="Train each twin this many times. One names no winner.")
 @click.option(
     "--held-out", type=float, metavar="SHARE", help="The share to measure twins on.  [default: 0.1]"
 )

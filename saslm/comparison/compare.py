@@ -1,7 +1,7 @@
 """Is one model, or one training recipe, really better than another, and what did it forget?"""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, combinations, pairwise
 from pathlib import Path
 
@@ -41,6 +41,11 @@ class _Side:
     runs: Sequence[Run]
 
 
+def _side(name: str, runs: Iterable[Run]) -> _Side:
+    """One model, or one recipe's seeds, all under this name."""
+    return _Side(spelt_out(name), [replace(run, name=spelt_out(name)) for run in runs])
+
+
 def compare(
     results: Iterable[Source],
     *,
@@ -59,7 +64,7 @@ def compare(
     if names is not None and len(set(names)) != len(read):
         raise InputError(f"there are {len(read)} models", "Give a different name to each.")
     named = zip(names or _names(read), read, strict=True)
-    return _compare([_Side(spelt_out(name), [run]) for name, run in named if run.tasks], read, measure)
+    return _compare([_side(name, [run]) for name, run in named if run.tasks], read, measure)
 
 
 def compare_groups(
@@ -78,7 +83,7 @@ def compare_groups(
         seeds = [next(read) for _ in sources]
         if several := next((runs for runs in seeds if len(runs) != 1), None):
             raise InputError("this result holds several models", "Give one a file.", path=several[0].source)
-        sides.append(_Side(spelt_out(name), [run for runs in seeds for run in runs]))
+        sides.append(_side(name, (run for runs in seeds for run in runs)))
     return _compare(sides, [run for side in sides for run in side.runs], measure)
 
 
@@ -214,6 +219,9 @@ def _ranking(
         tasks = pair_runs([run for side in sides for run in side.runs], [])
     except InputError:
         warnings.append("there is no ranking, since no item is in all the results.")
+        return None
+    if sides[0].runs[0].kind == "bpc" and (withheld := tasks[0].withheld):
+        warnings.append(f"there is no ranking: {withheld}.")
         return None
     numbers = dict(zip((side.name for side in sides), _numbers(sides), strict=True))
     return rank_sides(tasks, numbers, measure, known=known)

@@ -3,12 +3,14 @@
 A side is one run, or a recipe's runs over several seeds. Runs are given by their numbers.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
 from typing import cast
 
+from saslm.bpc.layout import order_changes
 from saslm.comparison.records import Test
 from saslm.stats.figure import SHARE, Measure
 from saslm.stats.paired import Difference, over_seeds_and_items, welch
@@ -20,11 +22,12 @@ Side = Sequence[int]
 
 @dataclass(frozen=True)
 class Measured:
-    """`runs` has each run's sample of the items that `ids` name."""
+    """`runs` has each run's sample of the items that `ids` name, and `by_line` its bits line by line."""
 
     measure: Measure
     ids: list[str]
     runs: list[Sample]
+    by_line: Sequence[float] = ()
 
     @cached_property
     def values(self) -> list[float]:
@@ -48,7 +51,12 @@ class Measured:
 
 
 def difference(measured: Measured, first: Side, second: Side) -> Difference:
+    """Second minus first. A gap that changes sides line by line shows nothing."""
     over_items = measured.over_items(first, second)
+    if measured.by_line:
+        before, after = (fmean(measured.by_line[run] for run in side) for side in (first, second))
+        if order_changes(over_items.difference, after - before):
+            return replace(over_items, low=-math.inf, high=math.inf, p=1.0)
     if len(first) == len(second) == 1:
         return over_items
     found = over_seeds_and_items(measured.over_seeds(first, second), over_items)

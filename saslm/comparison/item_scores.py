@@ -11,6 +11,8 @@ from typing import Any, NotRequired, TypedDict
 from unicodedata import normalize
 
 from saslm.bpc.figures import BPC
+from saslm.bpc.ranking import TURNS_ON_LAYOUT
+from saslm.bpc.records import LineByLine
 from saslm.errors import InputError
 from saslm.files.fields import is_blank
 from saslm.files.result import Result
@@ -84,6 +86,8 @@ class TaskScores:
     declared: tuple[Measure, ...] = ()  # the measures that its task names, if it names them
     withheld: str | None = None  # why no comparison of it may have a verdict
     is_cut: bool = False  # some of its text did not fit the model's window
+    window: tuple[int, int | None] | None = None  # the one used, and a longer one that the model did worse in
+    line_by_line: LineByLine | None = None
 
 
 @dataclass(frozen=True)
@@ -118,6 +122,8 @@ class _Unit(TypedDict):
 class _Measured(TypedDict):
     name: str
     window: NotRequired[int | None]
+    shortened_from: NotRequired[int]
+    line_by_line: NotRequired[LineByLine]
     documents: NotRequired[list[_Unit] | None]
     blocks: NotRequired[list[_Unit]]
 
@@ -251,15 +257,15 @@ def _bpc_run(result: Result, model: _Measured, source: str, by_block: bool) -> R
         raise InputError("this is one figure from a training log, with nothing to pair", "Run bpc on a text.")
     if model.get("round_trip") is False:
         return Run(name, source, "bpc", {}, [f"{name} is left out: it was scored on an easier text."])
-    conditions = {key: model.get(key) for key in ("window", "stride")}
-    withheld = (
-        "`saslm bpc` found the comparison unfair, and says why" if result.summary.get("withheld") else None
-    )
-    if model.get("seed_spread"):
-        withheld = "only `saslm bpc` counts the spread between the twins' seeds"
-    is_cut = any(unit.get("tokens", 0) > (model.get("window") or math.inf) for unit in documents)
+    window, offered = model.get("window"), model.get("shortened_from")
     task = TaskScores(
-        (BPC,), {}, conditions, {}, result.settings.get("text"), withheld=withheld, is_cut=is_cut
+        (BPC,),
+        conditions={} if offered else {key: model.get(key) for key in ("window", "stride")},
+        text_hash=result.settings.get("text"),
+        withheld=_why_not_compared(result, model),
+        is_cut=any(unit.get("tokens", 0) > (window or math.inf) for unit in documents),
+        window=(window, offered) if window else None,
+        line_by_line=model.get("line_by_line"),
     )
     for unit in model["blocks"] if by_block else documents:
         sizes = {"length": unit["chars"], "size in bytes": unit.get("bytes")}
@@ -267,6 +273,18 @@ def _bpc_run(result: Result, model: _Measured, source: str, by_block: bool) -> R
             task, unit["id"], Scored({BPC.name: checked_pair(unit["id"], unit["bits"], unit["chars"])}, sizes)
         )
     return Run(name, source, "bpc", {"bpc": task})
+
+
+def _why_not_compared(result: Result, model: _Measured) -> str | None:
+    """What `bpc` holds against any verdict. An order that turns on layout is found again, pair by pair."""
+    if model.get("seed_spread"):
+        return "only `saslm bpc` counts the spread between the twins' seeds"
+    if model.get("seeds"):
+        return "with one seed for each twin, a lead may be the luck of training"
+    reasons = checked(result.summary.get("withheld") or [], list[str], "withheld")
+    if any(not reason.startswith(TURNS_ON_LAYOUT) for reason in reasons):
+        return "`saslm bpc` found the comparison unfair, and says why"
+    return None
 
 
 def _question(entry: Mapping[str, Any]) -> dict[str, Any]:

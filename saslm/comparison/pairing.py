@@ -1,17 +1,21 @@
 """Line runs up item by item, and refuse those that did not answer the same questions by the same rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Any
 
-from saslm.comparison.differences import Measured
-from saslm.comparison.item_scores import CHECKS, Run, Scored, TaskScores
+from saslm.bpc.layout import both_orders, rival_by_line
+from saslm.bpc.ranking import are_level
+from saslm.comparison.differences import Measured, mean_value
+from saslm.comparison.item_scores import CHECKS, Run, Scored
 from saslm.errors import InputError
 from saslm.scoring.measures import ACCURACY, LEAST_COVERED
 from saslm.stats.figure import SHARE, Measure
 from saslm.stats.samples import Sample, shares
 from saslm.stats.wording import counted
 from saslm.tasks.predictions import listed
+from saslm.tasks.sampling import grouped
 from saslm.text.display import one_line
 
 _SAME_ITEMS = "Run both on one items file."
@@ -64,7 +68,7 @@ def pair_runs(runs: Sequence[Run], warnings: list[str]) -> list[Paired]:
             continue
         for run in runs[1:]:
             _check_alike(name, first, run, warnings)
-        task = _pair(name, [run.tasks[name] for run in runs])
+        task = _pair(name, runs)
         if task is None:
             warnings.append(f"{name} is not compared: the results share none of its items.")
         elif task.left_out:
@@ -130,7 +134,8 @@ def pooled(tasks: Sequence[Paired]) -> Paired | None:
     return Paired("all tasks together", {ACCURACY.name: Measured(ACCURACY, ids, runs)}, len(ids), left_out)
 
 
-def _pair(name: str, tasks: Sequence[TaskScores]) -> Paired | None:
+def _pair(name: str, runs: Sequence[Run]) -> Paired | None:
+    tasks = [run.tasks[name] for run in runs]
     ids = [item_id for item_id in tasks[0].items if all(item_id in task.items for task in tasks)]
     shared = {item_id: [task.items[item_id] for task in tasks] for item_id in ids}
     # A masked model's pseudo-log-likelihoods are no probabilities, so its nats are not a causal model's.
@@ -144,10 +149,24 @@ def _pair(name: str, tasks: Sequence[TaskScores]) -> Paired | None:
         return None
     everywhere = {i for task in tasks for i, item in task.items.items() if first.measure.name in item.values}
     n, withheld = len(first.ids), next(filter(None, (task.withheld for task in tasks)), None)
-    windows = {task.conditions.get("window") for task in tasks} - {None}
-    if len(windows) > 1 and any(task.is_cut for task in tasks):
+    if not are_level([task.window for task in tasks if task.window]) and any(task.is_cut for task in tasks):
         withheld = "the windows differ, and more context is an advantage (give bpc one --window)"
+    lines = [task.line_by_line for task in tasks if task.line_by_line]
+    if len(lines) == len(tasks) and len({found["text"] for found in lines}) == 1:
+        first = measured[first.measure.name] = replace(first, by_line=[found["bpc"] for found in lines])
+        withheld = withheld or _turns_on_layout(first, runs)
     return Paired(name, measured, n, len(everywhere) - n, tasks[0].caveat, tasks[0].declared, withheld)
+
+
+def _turns_on_layout(bits: Measured, runs: Sequence[Run]) -> str | None:
+    """Both orders, if another model leads line by line. Runs of one name are seeds, and are averaged."""
+    sides = grouped(range(len(runs)), lambda run: runs[run].name)
+    both = {
+        name: (mean_value(bits, side), fmean(bits.by_line[run] for run in side))
+        for name, side in sides.items()
+    }
+    rivals = rival_by_line(both)
+    return both_orders(both, *rivals) if rivals else None
 
 
 def _repeats(graded: Measured, accuracy: Measured | None) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from saslm.bpc.figures import BPC
+from saslm.bpc.ranking import UNTESTED
 from saslm.cloze.pair_score import PAIR_SCORE
 from saslm.comparison.differences import Side, difference, needed, tested
 from saslm.comparison.item_scores import BY_RULE, LEAD
@@ -38,6 +39,8 @@ class Pending:
 def pending(task: Paired, names: tuple[str, str], first: Side, second: Side, measure: str | None) -> Pending:
     """A task's tests, with no verdict yet. It shows its first measure, or the pair score if asked for."""
     tests = {each.measure.name: tested(each, first, second) for each in task.reported}
+    if task.withheld and BPC.name in tests:  # A text is so many predictions that p is tiny for any gap.
+        tests[BPC.name] = {**tests[BPC.name], **UNTESTED}
     loss = tests.get(LOG_LOSS.name)
     if loss and measure != LOG_LOSS.name:
         # A model that knows nothing lowers its log-loss by being unsure, but that gives the answer no lead.

@@ -9,9 +9,10 @@ from __future__ import annotations
 
 import math
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, chain
 from os.path import commonprefix
 from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import category, normalize
@@ -142,6 +143,9 @@ class Window(NamedTuple):
     opened: bool = True
 
 
+Read = Callable[[Iterable[Window]], dict[Window, Bits]]
+
+
 @dataclass(frozen=True)
 class Windows:
     """A model reads `size` tokens at once, and each window after the first scores `stride` new ones.
@@ -162,6 +166,10 @@ class Windows:
             yield Window(max(begin, reach - self.size), done, reach, first or not self.lm_eval)
             done = reach
 
+    def over_all(self, tokens: Tokens) -> Iterator[Window]:
+        for begin, end in zip([0, *tokens.document_ends], tokens.document_ends, strict=False):
+            yield from self.over(begin, end)
+
 
 def block_bits(
     model: LanguageModel,
@@ -172,12 +180,33 @@ def block_bits(
     progress: Progress = no_progress,
 ) -> list[float]:
     """The bits that the model spends on each block of `tokens`. Progress is counted in tokens."""
+    with window_reader(model, tokens, batch_size, progress) as read:
+        return summed_by_block(read, tokens, windows, {})
+
+
+def summed_by_block(
+    read: Read, tokens: Tokens, windows: Windows, known: Mapping[Window, Bits]
+) -> list[float]:
+    """The bits of each block. The windows whose bits are `known` are not read again."""
+    totals, block_ends = np.zeros(len(tokens.block_ends)), np.array(tokens.block_ends)
+    unknown = (window for window in windows.over_all(tokens) if window not in known)
+    for found in chain([known], map(read, _rounds(unknown))):
+        for window, bits in found.items():
+            blocks = np.searchsorted(block_ends, np.arange(window.scored, window.end), side="right")
+            np.add.at(totals, blocks, bits)
+    return [float(total) for total in totals]
+
+
+@contextmanager
+def window_reader(
+    model: LanguageModel, tokens: Tokens, batch_size: int | None, progress: Progress
+) -> Iterator[Read]:
+    """A function that gives the bits of each token that some windows score."""
     from saslm.lm.fast.probe import find_shortcuts
     from saslm.lm.fast.tuning import packing_helps_large_batches, tuned
 
     require_causal(model)
     check_ids(model, [tokens.ids])
-    totals, block_ends = np.zeros(len(tokens.block_ends)), np.array(tokens.block_ends)
     done = 0
     with running(model):
         head = _plain_head(model)  # Before `tuned` wraps it.
@@ -206,14 +235,13 @@ def block_bits(
             progress(min(done, len(tokens.ids)), len(tokens.ids))
         return [found[window] for window in share]
 
-    documents = zip([0, *tokens.document_ends], tokens.document_ends, strict=False)
+    def read(windows: Iterable[Window]) -> dict[Window, Bits]:
+        group = list(windows)
+        return dict(zip(group, map_sharded(score, group), strict=True))
+
     progress(0, len(tokens.ids))
     with running(model), tuned(model, packed=packing_helps_large_batches()):
-        for group in _rounds(window for span in documents for window in windows.over(*span)):
-            for window, bits in zip(group, map_sharded(score, group), strict=True):
-                blocks = np.searchsorted(block_ends, np.arange(window.scored, window.end), side="right")
-                np.add.at(totals, blocks, bits)
-    return [float(total) for total in totals]
+        yield read
 
 
 def _rounds(windows: Iterable[Window]) -> Iterator[list[Window]]:

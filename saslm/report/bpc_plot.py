@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from saslm.bpc.ranking import are_told_apart
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
 from saslm.files.guard import Kind, check_replaceable
@@ -99,8 +100,9 @@ def _figure(result: Result) -> Any:
     figure.set_layout_engine("constrained", h_pad=0.1)
     rows = [["perplexity", "bpc"], ["curves", "curves"]] if twins else [["perplexity", "bpc"]]
     panels = figure.subplot_mosaic(rows, height_ratios=[bars_inches - 1, 2.8][: len(rows)])  # type: ignore[arg-type]
-    _bars(panels["perplexity"], items, "perplexity", summary["winners"]["perplexity"], 2)
-    _bars(panels["bpc"], items, "bpc", summary["winners"]["bpc"], 3)
+    winners = {} if summary["withheld"] else summary["winners"]
+    _bars(panels["perplexity"], items, "perplexity", winners.get("perplexity"), 2)
+    _bars(panels["bpc"], items, "bpc", winners.get("bpc"), 3)
     panels["perplexity"].set_title("Perplexity: depends on the tokenizer", loc="left")
     panels["perplexity"].set_yticks(range(len(items)), [_label(item) for item in items])
     panels["bpc"].set_title(BPC_TITLE, loc="left")
@@ -114,8 +116,16 @@ def _figure(result: Result) -> Any:
         panels["bpc"].legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     if twins:
         _curves(panels["curves"], items)
-    heading = "The two measures disagree: trust bits per character.\n" if summary["disagree"] else ""
-    if summary["differences"] and summary["winners"]["bpc"] and not summary["clear"]:
+    heading = ""
+    if (
+        winners
+        and summary["disagree"]
+        and are_told_apart(winners["bpc"], winners["perplexity"], summary["differences"])
+    ):
+        heading = "The two measures disagree: trust bits per character.\n"
+    if not winners:
+        heading = "No model is named the best. "
+    elif summary["differences"] and summary["winners"]["bpc"] and not summary["clear"]:
         heading += "The best one's lead is not proven. "
     whiskers = "; whiskers are 95% intervals" if "n" in summary else ""
     figure.suptitle(f"{heading}Lower is better{whiskers}.", x=0.01, ha="left", fontsize=12)

@@ -9,7 +9,7 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from saslm.bpc.baselines import MAX_PRIMING_CHARS
-from saslm.bpc.blocks import Corpus, Source, in_blocks, read_texts
+from saslm.bpc.blocks import Source, in_blocks, read_texts
 from saslm.bpc.measure import Measured, check_windows, measure, tokenize
 from saslm.bpc.ranking import unique_names
 from saslm.bpc.records import CurvePoint, Reading, SeedSpread, TwinTraining
@@ -53,7 +53,7 @@ def compare_tokenizers(
     *,
     steps: int | None = None,
     seed: int = 0,
-    seeds: int = 1,
+    seeds: int = twin_plan.SEEDS,
     held_out: float | None = None,
     window: int | None = None,
     stride: int | None = None,
@@ -95,8 +95,8 @@ def compare_tokenizers(
     for name, entrant, target in zip(names, entrants, schemes, strict=True):
         by_seed, tokenizer = {each: next(trained) for each in all_seeds}, entrant.vocabulary.tokenizer
         models = [wrap_model(twin.module, tokenizer, name=name) for twin in by_seed.values()]
-        measure_all, shown = partial(_measure_all, models, windows), text.shown(target)
-        runs = measure_all(shown.corpus)
+        measure_all, shown = partial(_measure_all, models, windows, target), text.shown(target)
+        runs = measure_all(text)
         reading: Reading = {"vocab": entrant.streams.vocab_size, "window": window, "stride": windows.stride}
         contenders.append(Contender(name, runs, shown, tokenizer, measure_all, reading))
         records.append(_training(entrant, by_seed, runs, parts, plan))
@@ -169,8 +169,10 @@ def _prepare(
     return _Entrant(name, vocabulary, streams)
 
 
-def _measure_all(models: Sequence[LanguageModel], windows: Windows, corpus: Corpus) -> list[Measured]:
-    return [measure(model, corpus, windows) for model in models]
+def _measure_all(
+    models: Sequence[LanguageModel], windows: Windows, target: str | None, text: PreparedText
+) -> list[Measured]:
+    return [measure(model, text.shown(target).corpus, windows) for model in models]
 
 
 def _training(
@@ -240,9 +242,7 @@ def _limits(twins: Sequence[TwinTraining], parts: Parts, seeds: int) -> list[str
             "The held-out passages lie among the training ones, so another work would cost more bits."
         )
     if seeds == 1:
-        limits.append(
-            "The intervals cover the choice of text, not the luck of training. --seeds 3 adds that."
-        )
+        limits.append("With one seed, the intervals cover the choice of text, not the luck of training.")
     return limits
 
 

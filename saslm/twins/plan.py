@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 WINDOW, MAX_WINDOW = 128, 4096
 STEP_TOKENS = 1024
+# Like tokenizers differ by less than two seeds of one do.
+SEEDS = 3
 
 MIN_STEPS, MAX_STEPS = 100, 800
 PASSES = 50

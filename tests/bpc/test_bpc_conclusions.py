@@ -32,10 +32,10 @@ def letters(name="letters", size=None, **options):
     return pieces_model(name, "ab\n", size=size, **options)
 
 
-def in_eights():
+def in_eights(unused=30_000):
     """A little over 1 bit a letter, which beats xz on coin tosses and loses to counting them."""
     pieces = [f"{n:0{size}b}".translate({48: "a", 49: "b"}) for size in range(1, 9) for n in range(2**size)]
-    return pieces_model("eights", pieces)
+    return pieces_model("eights", pieces, unused=unused)
 
 
 def printed(result):

@@ -24,20 +24,22 @@ SANSKRIT, URDU = FIXTURES / "text" / "sanskrit.txt", FIXTURES / "text" / "urdu.t
 
 
 class Uniform(torch.nn.Module):
-    def __init__(self, size):
+    """Even among `size` tokens. It has learnt that the `unused` ones after them never come."""
+
+    def __init__(self, size, unused=0):
         super().__init__()
-        self.size = size
+        self.logits = torch.tensor([0.0] * size + [-torch.inf] * unused)
 
     def forward(self, ids):
-        return torch.zeros(*ids.shape, self.size)
+        return self.logits.repeat(*ids.shape, 1)
 
 
-def pieces_model(name, pieces, *, size=None, normalizer=None, window=64):
+def pieces_model(name, pieces, *, size=None, unused=0, normalizer=None, window=64):
     """Uniform over these pieces, <unk> and <s>."""
     tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in ("<unk>", "<s>", *pieces)], unk_id=0))
     if normalizer:
         tokenizer.normalizer = normalizer
-    return wrap_model(Uniform(size or len(pieces) + 2), tokenizer, window, name=name)
+    return wrap_model(Uniform(size or len(pieces) + 2, unused), tokenizer, window, name=name)
 
 
 def byte_model():

@@ -104,7 +104,7 @@ def test_a_twin_is_kept_before_it_overfits_and_pays_in_full_for_the_unseen():
 def test_vocabularies_come_from_the_training_part_alone():
     marked = [Document(verse.id, verse.text + chr(0x4E00 + number)) for number, verse in enumerate(VERSES)]
     training = split_text(marked, None, 0, 10**7).training
-    (item,) = compare_tokenizers("codepoint", marked, steps=1).items
+    (item,) = compare_tokenizers("codepoint", marked, steps=1, seeds=1).items
     assert item["learnt_symbols"] == len({letter for verse in training for letter in verse.text})
     assert item["round_trip"]
     assert item["tokens"] >= item["chars"] + 2 * len(item["documents"])
@@ -115,7 +115,7 @@ def test_twins_repeat_on_any_number_of_cores_and_leave_the_random_state_alone():
     try:
         for count in (1, 2):
             torch.set_num_threads(count)
-            results.append(compare_tokenizers(["codepoint", "codepoint"], URDU, steps=3).items)
+            results.append(compare_tokenizers(["codepoint", "codepoint"], URDU, steps=3, seeds=1).items)
             assert torch.get_num_threads() == count
     finally:
         torch.set_num_threads(cores)
@@ -196,7 +196,7 @@ def test_the_plot_has_both_measures_and_the_curves(saved):
 
 
 def test_saving_replaces_only_twins(run, tmp_path):
-    arguments = ["bpc", "--demo", "--tokenizer", "byte", "--steps", 1, "--save", tmp_path]
+    arguments = ["bpc", "--demo", "--tokenizer", "byte", "--steps", 1, "--seeds", 1, "--save", tmp_path]
     run(*arguments)
     run(*arguments)
     (tmp_path / "byte" / ".saslm-twin").unlink()

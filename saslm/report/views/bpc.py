@@ -3,14 +3,19 @@
 `saslm.bpc.stored.joined_by_text` joins the results on one text, which then show as one table.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 
-from saslm.bpc.figures import figures_of
+from saslm.bpc.figures import EVEN_GUESSING, even_guessing_bpc, figures_of
+from saslm.bpc.layout import order_changes
+from saslm.bpc.ranking import NO_TEST, both_readings
 from saslm.bpc.records import Entry, Interval, Measurement, TwinTraining
 from saslm.bpc.stored import BpcResult, read_bpc
 from saslm.files.result import Result
 from saslm.report.content import Block, Note, Part, Table
+from saslm.report.names import renamed
 from saslm.report.plots import Forest, Point, Scatter, linear_axis, mark, ratio_axis
 from saslm.report.tables import INTERVAL, Change, difference_table, in_words
 from saslm.stats.figure import decided, from_stored
@@ -27,6 +32,9 @@ Row = dict[str, str | None]
 
 def part(result: Result) -> Part:
     found = read_bpc(result)
+    models = [entry["name"] for entry in found.entries]
+    if short := short_names(models):
+        found = read_bpc(renamed(result, short))
     entries, summary, whole = found.entries, found.summary, found.summary["whole_lines"]
     finding, names = _finding(found), [entry["name"] for entry in entries]
     alone = len(entries) == 1 and entries[0]["round_trip"] is not False
@@ -36,7 +44,20 @@ def part(result: Result) -> Part:
     blocks += _tables(found, entries, summary, on_whole_lines=False)
     blocks += _training(found) + _details(entries) + _against_perplexity(entries)
     title = TITLES.get(found.settings["use"])
-    return Part(title or in_words(names), finding, blocks, () if title else names)
+    return Part(title or in_words(names), finding, blocks, () if title else models)
+
+
+def short_names(names: Sequence[str]) -> dict[str, str]:
+    """Each long path among the names, cut to the fewest last parts that tell all the names apart."""
+    parts = {name: re.split(r"[\\/]", name.rstrip("\\/")) for name in names}
+    for count in range(1, max(map(len, parts.values()))):
+        # Two parts may be a Hugging Face id, which is a name already.
+        short = {
+            name: "/".join(found[-count:]) for name, found in parts.items() if len(found) > max(2, count)
+        }
+        if len({short.get(name, name) for name in parts}) == len(parts):
+            return short
+    return {}
 
 
 def _finding(found: BpcResult) -> str:
@@ -57,7 +78,7 @@ def _finding(found: BpcResult) -> str:
     name = names.get(found.settings["use"], best["name"])
     finding = f"{name} needs {best['bpc']:.2f} bits per character ({interval}){where}"
     if summary["withheld"]:
-        return f"{finding}. {summary['verdict'][0]}"
+        return f"{summary['verdict'][0]} {finding}."
     if len(fair) > 1:
         finding += f", the fewest of {len(fair)}" + ("" if clear else " but not clearly so")
     figures = list(map(from_stored, summary["figures"]))
@@ -77,12 +98,17 @@ def _tables(
     }
     where = (" on the whole lines" if on_whole_lines else " on the full text") if whole else ""
     best = min(figures["baselines"], key=lambda baseline: baseline["bpc"], default=None)
+    both = both_readings(entries).values()
+    shows_lines = any(order_changes(a - b, c - d) for (a, c), (b, d) in combinations(both, 2))
     rows: list[Row] = [
         {
             "tokenizer" if found.settings["use"] == "twins" else "model": _label(entry),
             "bits/char": _figure(entry["bpc"], ".3f"),
             INTERVAL: _range(_interval(entry), ".3f"),
             "bits/byte": _figure(entry["bits_per_byte"], ".3f"),
+            "line by line": _figure(entry["line_by_line"]["bpc"], ".3f")
+            if shows_lines and "line_by_line" in entry
+            else None,
             "loss": _figure(entry["loss"], ".4f"),
             "perplexity": _figure(entry["perplexity"], ",.2f"),
             "tokens": _figure(entry["tokens"], ","),
@@ -107,6 +133,11 @@ def _tables(
     headers, cells_by_row = _filled_columns(rows)
     words = (0, len(headers) - 1) if headers[-1] == "against the cheats" else (0,)
     note = _measured_on(figures, "held-out passage" if found.settings["use"] == "twins" else "document")
+    if shows_lines:
+        sample = next(entry["line_by_line"] for entry in entries if "line_by_line" in entry)
+        note += (
+            f" Line by line, {counted(sample['lines'], 'line')} are each read alone, first letter to last."
+        )
     bits = Table(f"Bits per character{where}; fewer is better", headers, cells_by_row, words, plot, note)
     return [bits, *_differences(figures, where)]
 
@@ -130,8 +161,11 @@ def _differences(figures: Measurement, where: str) -> list[Block]:
             pair.get("significant", False),
         )
         for pair in figures["differences"]
+        if not pair["test"].startswith(NO_TEST)
     ]
-    note = "Each p is corrected for the number of pairs." if len(changes) > 1 else ""
+    note = "Each p is corrected for the number of pairs." if len(figures["differences"]) > 1 else ""
+    if len(changes) < len(figures["differences"]):
+        note += " A pair whose order changes line by line is not tested."
     caption = f"Paired differences{where}; below zero, the first-named is better"
     folded = len(changes) > MOST_PAIRS_SHOWN
     tables: list[Block] = []
@@ -183,6 +217,7 @@ def _details(entries: Sequence[Entry]) -> list[Block]:
         {
             "model": entry["name"],
             "vocab": _figure(entry.get("vocab"), ","),
+            f"{EVEN_GUESSING}, bits/char": _figure(even_guessing_bpc(entry), ".3f"),
             "window": _figure(entry.get("window"), ","),
             "stride": _figure(entry.get("stride"), ","),
             f"perplexity, {INTERVAL}": _range(_interval(entry, "perplexity"), ",.1f"),
