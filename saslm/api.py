@@ -10,6 +10,7 @@ from saslm.bpc.blocks import Source, read_texts
 from saslm.bpc.models import measure_bpc
 from saslm.cloze.items import read_choice_items
 from saslm.data.arguments import taking_names
+from saslm.data.resolve import resolve
 from saslm.decontamination.contamination import contamination as search_for_items
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
@@ -23,6 +24,7 @@ from saslm.lm.spec import ModelSpec
 from saslm.progress import Progress, no_progress
 from saslm.runs import predict as predicting
 from saslm.runs.predict_jobs import Asking
+from saslm.runs.reading import adapted, choice_schemes, default_items, schemes_of
 from saslm.sandhi import lexicon_file
 from saslm.scoring.cheats import Cheats
 from saslm.scoring.rules import check_rule
@@ -47,7 +49,7 @@ def load_model(
     revision: str | None = None,
     model_args: Mapping[str, str] | None = None,
     start_token: str | None = None,
-    add_start_token: bool = False,
+    add_start_token: bool | None = None,
     device: str = "auto",
     device_map: str | None = None,
     dtype: str = "float32",
@@ -82,7 +84,7 @@ def score(
     *,
     tokenizer: Any = None,
     start_token: str | None = None,
-    add_start_token: bool = False,
+    add_start_token: bool | None = None,
     window: int | None = None,
     rule: str | None = None,
     train_corpus: AnyPath | Iterable[AnyPath] | None = None,
@@ -94,7 +96,7 @@ def score(
     batch_size: int | None = None,
     progress: Progress = no_progress,
 ) -> Result:
-    """Rank each item's options by likelihood. `items` is a file, dicts, or None for the starter set.
+    """Rank each item's options by likelihood. `items` is a file, dicts, or None for a bundled set.
 
     With no `rule`, each task uses its own. `train_corpus` adds an n-gram of that text to the baselines.
     """
@@ -102,8 +104,12 @@ def score(
     corpus = [train_corpus] if isinstance(train_corpus, str | os.PathLike) else list(train_corpus or ())
     chosen = read_choice_items(items, fields=fields, scheme=scheme)[:limit]
     cheats = Cheats(fit_ngram(corpus) if corpus else None)
+    ready = _ready(model, tokenizer, start_token, window, add_start_token)
+    if items is None and (bundled := default_items(ready)):
+        chosen = read_choice_items(resolve(bundled))[:limit]
+    ready, model_scheme = adapted(ready, choice_schemes(chosen), model_scheme)
     return score_items(
-        _ready(model, tokenizer, start_token, window, add_start_token),
+        ready,
         chosen,
         rule=rule,
         scoring_of=scoring_of,
@@ -122,7 +128,7 @@ def bits_per_character(
     *,
     tokenizer: Any = None,
     start_token: str | None = None,
-    add_start_token: bool = False,
+    add_start_token: bool | None = None,
     window: int | None = None,
     stride: int | None = None,
     train_corpus: AnyPath | Iterable[AnyPath] | None = None,
@@ -133,14 +139,17 @@ def bits_per_character(
 ) -> Result:
     """How many bits a model needs for each character of some files, folders or `Document`s."""
     documents = read_texts(texts)
+    ready = _ready(model, tokenizer, start_token, window, add_start_token)
+    schemes = schemes_of((document.text, scheme) for document in documents)
     return measure_bpc(
-        _ready(model, tokenizer, start_token, window, add_start_token),
+        ready,
         documents,
         train_corpus=train_corpus,
         window=window,
         stride=stride,
         scheme=scheme,
         model_scheme=model_scheme,
+        scheme_for=lambda loaded: adapted(loaded, schemes, None)[1],
         batch_size=batch_size,
         progress=progress,
     )
@@ -153,7 +162,7 @@ def predict(
     *,
     tokenizer: Any = None,
     start_token: str | None = None,
-    add_start_token: bool = False,
+    add_start_token: bool | None = None,
     window: int | None = None,
     out: AnyPath | None = None,
     shots: int | None = None,
@@ -179,11 +188,12 @@ def predict(
     pool = predicting.checked_items(items, asking)
     check_outputs([(out, PREDICTIONS)], {item.path for item in pool})
     ready = _ready(model, tokenizer, start_token, window, add_start_token)
+    ready, asking = predicting.adapted_asking(ready, pool, asking)
     return predicting.predict(ready, pool or None, out, asking, limit=limit, progress=progress)
 
 
 def _ready(
-    model: Any, tokenizer: Any, start_token: str | None, window: int | None, add_start_token: bool
+    model: Any, tokenizer: Any, start_token: str | None, window: int | None, add_start_token: bool | None
 ) -> LanguageModel:
     """The model, ready to use. A module is wrapped for every call, since training changes its weights."""
     if isinstance(model, str | os.PathLike):
@@ -194,6 +204,6 @@ def _ready(
         model = load.wrap_model(model, tokenizer, start_token=start_token)
     elif tokenizer is not None or start_token is not None:
         raise InputError("a loaded model has its tokenizer already", "Give these to load_model instead.")
-    if add_start_token:
-        model = replace(model, add_start_token=True)
+    if add_start_token is not None:
+        model = replace(model, add_start_token=add_start_token and model.kind == "causal")
     return load.with_window(model, window)

@@ -192,6 +192,7 @@ def _signature(settings: Mapping[str, Any]) -> str:
         models=",".join(
             digest([model["model_hash"], model["tokenizer_hash"]]) for model in settings["models"]
         ),
+        code=",".join(filter(None, (model.get("code_hash") for model in settings["models"]))) or None,
         start=each("start_token").replace("|", ""),
         windows="lm-eval" if settings["lm_eval_windows"] else "each-with-start",
         add_start="yes" if any(model["add_start_token"] for model in settings["models"]) else None,

@@ -47,7 +47,7 @@ def command(stored: str | None, out: str | None, restart: bool, json_path: str |
     """Run all that applies to one model, and write a scorecard, a report, a review sheet and a manifest.
 
     \b
-      saslm evaluate --checkpoint my-model --language sanskrit --out results
+      saslm evaluate --checkpoint my-model --out results
       saslm evaluate --verify results
 
     With --verify, give --checkpoint, --items and the other paths only where they have moved.

@@ -97,5 +97,8 @@ scheme_option = click.option(
     help="The input's script, such as devanagari, iast, hk or slp1.  [default: detected]",
 )
 model_scheme_option = click.option(
-    "--model-scheme", metavar="NAME", callback=_scheme, help="Show Sanskrit to the model in this script."
+    "--model-scheme",
+    metavar="NAME",
+    callback=_scheme,
+    help="Show Sanskrit to the model in this script.  [default: its own, if it cannot read yours]",
 )

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from saslm.bpc.scripts import paired_schemes
 from saslm.commands.model_options import (
     batch_size_option,
     import_libraries,
@@ -16,7 +17,6 @@ from saslm.commands.options import (
     Command,
     field_option,
     json_option,
-    model_scheme_option,
     rule_option,
     scheme_option,
     seed_option,
@@ -24,9 +24,10 @@ from saslm.commands.options import (
 from saslm.commands.terminal import note, progress
 from saslm.lm.load import load_model
 from saslm.lm.model import LanguageModel
+from saslm.lm.reading import LANGUAGES
 from saslm.lm.spec import ModelSpec
 from saslm.progress import Progress
-from saslm.runs.evaluate.plan import LANGUAGES, Plan
+from saslm.runs.evaluate.plan import Plan
 from saslm.runs.evaluate.steps import Host
 from saslm.scoring.rules import check_rule
 
@@ -49,7 +50,8 @@ _OPTIONS: tuple[Any, ...] = (
         "languages",
         multiple=True,
         type=click.Choice(LANGUAGES, case_sensitive=False),
-        help="Whose bundled sets to use; english is Sri Aurobindo's philosophy. Repeat it.  [default: all]",
+        help="Whose bundled sets to use; english is Sri Aurobindo's philosophy. Repeat it.  "
+        "[default: those that the model reads]",
     ),
     click.option(
         "--task",
@@ -72,7 +74,12 @@ _OPTIONS: tuple[Any, ...] = (
     rule_option,
     seed_option,
     scheme_option,
-    model_scheme_option,
+    click.option(
+        "--model-scheme",
+        multiple=True,
+        metavar="NAME",
+        help="Show Sanskrit in this script: once for all models, or once for each.  [default: its own]",
+    ),
     field_option,
     json_option,
     tokenizer_option,
@@ -88,8 +95,10 @@ def plan_options(command: Command) -> Command:
 
 
 def given_plan(model: ModelSpec, baseline: ModelSpec | None, given: Mapping[str, Any]) -> Plan:
+    schemes = paired_schemes(given.get("model_scheme"), 2 if baseline else 1)
     tidied = {
-        "languages": tuple(name for name in LANGUAGES if name in (given["languages"] or LANGUAGES)),
+        "model_scheme": schemes[0],
+        "baseline_scheme": schemes[-1] if baseline else None,
         "tasks": tuple(name.strip() for names in given["tasks"] for name in names.split(",")),
         "rule": given["rule"] and check_rule(given["rule"]),
     }

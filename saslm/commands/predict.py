@@ -16,7 +16,7 @@ from saslm.commands.options import (
 )
 from saslm.commands.outputs import Output
 from saslm.commands.respondent_options import opened, respondent_options, restart_option, source_files
-from saslm.commands.terminal import finish, progress, warn, write_out
+from saslm.commands.terminal import finish, note, progress, warn, write_out
 from saslm.errors import InputError
 from saslm.files.decode import read_text
 from saslm.files.guard import check_outputs
@@ -27,7 +27,7 @@ from saslm.lm.server import Server
 from saslm.lm.shards import from_first_rank, is_first_rank
 from saslm.lm.spec import ModelSpec
 from saslm.report.views import predict as view
-from saslm.runs.predict import checked_items, predict
+from saslm.runs.predict import adapted_asking, checked_items, predict
 from saslm.runs.predict_jobs import USUAL_SHOTS, Asking
 from saslm.tasks.reading import read_items
 from saslm.tasks.registry import find_task
@@ -114,6 +114,8 @@ def command(
     )
     checked_items(pool, asking)
     model = opened(source)
+    if not isinstance(model, Server):
+        model, asking = adapted_asking(model, pool or (), asking, note)
     with progress("Answering" if pool else "Writing") as report:
         saved = None if out == "-" else out
         result = predict(model, pool, saved, asking, limit=limit, restart=restart, progress=report)

@@ -29,6 +29,7 @@ from saslm.commands.terminal import finish, note, progress
 from saslm.data.resolve import resolve
 from saslm.lm.spec import ModelSpec
 from saslm.report.views.score import part
+from saslm.runs.reading import adapted, choice_schemes, default_items
 from saslm.scoring.cheats import Cheats
 from saslm.scoring.rules import check_rule
 from saslm.scoring.score import score_items
@@ -37,7 +38,11 @@ from saslm.tasks.registry import scoring_of
 
 @click.command("score")
 @checkpoint_option
-@click.option("--items", metavar="FILE", help="A file of rows, or data:NAME.  [default: the starter set]")
+@click.option(
+    "--items",
+    metavar="FILE",
+    help="A file of rows, or data:NAME.  [default: a bundled set in the model's language]",
+)
 @rule_option
 @train_corpus_option
 @click.option("--null-context", metavar="TEXT", help="What pmi compares with.  [default: the start token]")
@@ -86,6 +91,9 @@ def command(
     with progress("Counting the training corpus"):
         cheats = Cheats(fit_ngram(train_corpus) if train_corpus else None)
     model = load_for_command(spec, window)
+    if items is None and (bundled := default_items(model)):
+        chosen = read_choice_items(resolve(bundled))[:limit]
+    model, model_scheme = adapted(model, choice_schemes(chosen), model_scheme, note)
     from saslm.lm.likelihood import slow_path_reason
 
     if reason := slow_path_reason(model):

@@ -13,10 +13,27 @@ Record = dict[str, Any]
 _TESTS: Record = {"pair_score": None, "other_measures": []}
 _NO_WARNINGS: Record = {"warnings": []}
 
+
+def _as_given(plan: Record) -> Record:
+    scheme = plan["model_scheme"]
+    return {
+        role: {
+            "languages": plan["languages"],
+            "scheme": scheme,
+            "is_scheme_given": scheme is not None,
+            "add_start_token": plan[role].get("add_start_token", False),
+        }
+        for role in ("model", "baseline")
+        if plan[role]
+    }
+
+
 # By command, and then by place in the file. A function works its value out from the record that lacks it.
 # Releases 0.1 and 0.2 both wrote format 1, and 0.2 wrote some of these.
 _ADDED_IN_FORMAT_2: dict[str, dict[str, Record]] = {
     "compare": {"summary": {"ranking": None, "standings": None}, "summary.overall": _TESTS, "items": _TESTS},
+    # Nothing was found then: the flags held for the baseline too.
+    "evaluate": {"settings": {"readings": _as_given}},
     "sandhi check": {"summary": _NO_WARNINGS},
     "sandhi join": {"summary": _NO_WARNINGS},
     "sandhi split": {"summary": _NO_WARNINGS},
@@ -59,7 +76,7 @@ def _records(value: Any, keys: Sequence[str]) -> Iterator[Record]:
 
 
 def _fill(record: Record, added: Record) -> None:
-    with suppress(KeyError, TypeError):  # The record is damaged, and its reader will say how.
+    with suppress(AttributeError, KeyError, TypeError):  # The record is damaged, and its reader will say how.
         for name, value in added.items():
             if name not in record:
                 record[name] = value(record) if callable(value) else copy(value)

@@ -69,9 +69,18 @@ MOST_MODELS_COMPARED = 8
 
 
 def assemble(
-    results: Sequence[Result], *, title: str | None = None, misses: bool = True, skipped: Sequence[str] = ()
+    results: Sequence[Result],
+    *,
+    title: str | None = None,
+    misses: bool = True,
+    opening: Sequence[str] = (),
+    by_language: bool = False,
+    skipped: Sequence[str] = (),
 ) -> Report:
-    """The report of these results. `skipped` says what was left out, and why."""
+    """The report of these results. `opening` says how the models read, and `skipped` what was left out.
+
+    `by_language` gives a verdict for each language of the bundled items.
+    """
     results = with_short_names(results)
     results = joined_by_text([*results, *_comparisons_lacking(results)])
     placed = [_place(result, misses) for result in results]
@@ -82,7 +91,7 @@ def assemble(
         was_run = topic == topics.OTHER or any(part.finding for part in parts)
         if parts or topic.command:
             sections.append(Section(topic, parts, step, was_run))
-    card = _scorecard(results)
+    card = _scorecard(results, by_language)
     models = (
         card.models if card else list(dict.fromkeys(model for _, part in placed for model in part.models))
     )
@@ -98,6 +107,7 @@ def assemble(
         [*filter(None, unknown), topics.ONLY_THESE_ITEMS],
         card,
         skipped,
+        opening,
     )
 
 
@@ -117,7 +127,7 @@ def _comparisons_lacking(results: Sequence[Result]) -> Iterator[Result]:
                 yield replace(found, settings=found.settings | ({"subset": subset} if subset else {}))
 
 
-def _scorecard(results: Sequence[Result]) -> Scorecard | None:
+def _scorecard(results: Sequence[Result], by_language: bool) -> Scorecard | None:
     """The card of these results. A sweep gives its best checkpoint, with the sweep's own verdicts."""
     figures: list[Figure] = []
     best: list[Figure] = []
@@ -136,7 +146,9 @@ def _scorecard(results: Sequence[Result]) -> Scorecard | None:
     others = [figure for figure in figures if figure.model not in swept]
     # The details are decided too, or the card could claim more than the result that it comes from.
     shown = [figure for figure in decided_by_model(others) if not figure.is_detail]
-    return scorecard([*best, *shown], list(zip(corrected_together(comparisons), subsets, strict=True)))
+    return scorecard(
+        [*best, *shown], list(zip(corrected_together(comparisons), subsets, strict=True)), by_language
+    )
 
 
 def _place(result: Result, misses: bool) -> tuple[Topic, Part]:

@@ -164,6 +164,7 @@ class Report:
     caveats: Sequence[str]
     scorecard: Scorecard | None = None
     skipped: Sequence[str] = ()
+    opening: Sequence[str] = ()  # how each model reads
 
     @property
     def beside_the_scorecard(self) -> list[tuple[Topic, Note]]:

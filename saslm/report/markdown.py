@@ -17,7 +17,7 @@ _MARKUP = re.compile(
 
 
 def to_markdown(report: Report) -> str:
-    paragraphs = [f"# {_text(report.title)}"]
+    paragraphs = [f"# {_text(report.title)}", *map(_text, report.opening)]
     if report.scorecard:
         paragraphs += _scorecard(report.scorecard)
     if report.beside_the_scorecard:

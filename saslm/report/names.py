@@ -30,6 +30,12 @@ def with_short_names(results: Sequence[Result]) -> list[Result]:
     return [renamed(result, short) if short else result for result in results]
 
 
+def short_names(names: Sequence[str]) -> list[str]:
+    """Models' names as a page gives them."""
+    bare = [name.rstrip("\\/") or name for name in names]
+    return [_ending(name, set(bare) - {name}) if _ABSOLUTE.fullmatch(name) else name for name in bare]
+
+
 def _without_home(result: Result) -> Result:
     """The result with `~/` for the home folder, which one in memory or of an earlier release may name."""
     parts = without_home(

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from saslm.comparison.records import BETTER, WORSE, Comparison, outcome, tests_of
+from saslm.lm.reading import LANGUAGES, bundled_text
 from saslm.report.content import Cell, Scorecard, ScoreRow
 from saslm.report.plots import SHARES, Axis, linear_axis, mark
 from saslm.report.tables import in_words
 from saslm.stats.figure import SHARE, Figure, Kind
 from saslm.stats.verdict import Verdict
 from saslm.stats.wording import counted, in_unit
+from saslm.tasks.registry import known_task
 from saslm.tasks.sampling import grouped
 
 
@@ -51,7 +53,7 @@ Row = Mapping[str, Figure]  # by model
 
 
 def scorecard(
-    figures: Sequence[Figure], comparisons: Sequence[tuple[Comparison, str]] = ()
+    figures: Sequence[Figure], comparisons: Sequence[tuple[Comparison, str]] = (), by_language: bool = False
 ) -> Scorecard | None:
     """The card of these decided figures. Each comparison comes with its subset.
 
@@ -74,8 +76,21 @@ def scorecard(
         groups.setdefault(heading, []).append(_score_row(name, row, models, outcomes, footnote))
     key = [KEY, f"Won, lost and undecided are against {baseline}, by a paired test." if baseline else ""]
     key += dict.fromkeys(figure.advice for figure in figures if figure.verdict is Verdict.BEATS)
-    sentence = _verdict(models, baseline, rows, outcomes)
+    languages = grouped(rows, lambda row: language_of(_first(row)) if by_language else "")
+    sentence = " ".join(
+        f"In {language.title()}, " * bool(language)
+        + _verdict(models, baseline, languages[language], outcomes)
+        for language in (*LANGUAGES, "")
+        if language in languages
+    )
     return Scorecard(sentence, models, groups, " ".join(filter(None, key)), footnotes)
+
+
+def language_of(figure: Figure) -> str:
+    """The language of a figure on bundled items or text. A user's own text has none."""
+    if task := known_task(figure.task):
+        return task.language
+    return next((name for name in LANGUAGES if figure.subset == bundled_text(name)), "")
 
 
 def _rows(figures: Sequence[Figure]) -> list[Row]:

@@ -74,6 +74,7 @@ def run_signature(respondent: Respondent, **settings: object) -> str:
     return signature(
         model=without_home(respondent.name).replace("|", "/"),
         weights=identity.get("model_hash"),
+        code=identity.get("code_hash"),
         tokenizer=identity.get("tokenizer_hash"),
         **{name: str(identity[name]).replace("|", "") for name in _SIGNED if identity.get(name)},
         style="chat" if respondent.chat else "plain",

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
+from saslm.data.download import Announce, silent
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
 from saslm.files.result import Result, digest
@@ -20,6 +21,7 @@ from saslm.progress import Progress, no_progress
 from saslm.runs.asking import Job, as_respondent, ask, reply_warnings, run_signature, shared_store
 from saslm.runs.predict_jobs import Asking, free_jobs, item_jobs, wanted_shots
 from saslm.runs.prompts import word
+from saslm.runs.reading import adapted, question_schemes
 from saslm.stats.wording import counted
 from saslm.tasks.reading import read_items
 from saslm.tasks.registry import find_task
@@ -101,6 +103,14 @@ def predict(
         items=rows,
         limits=[*LIMITS, *([SERVER_LIMIT] if isinstance(model, Server) else [])],
     )
+
+
+def adapted_asking(
+    model: LanguageModel, pool: Sequence[Item], asking: Asking, announce: Announce = silent
+) -> tuple[LanguageModel, Asking]:
+    """The model and the asking, with the start token and the script that the model needs for these items."""
+    model, scheme = adapted(model, question_schemes(pool) if pool else None, asking.model_scheme, announce)
+    return model, replace(asking, model_scheme=scheme)
 
 
 def checked_items(items: RowSource | Sequence[Item] | None, asking: Asking) -> list[Item]:

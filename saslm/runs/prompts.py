@@ -75,7 +75,7 @@ def item_scheme(item: Item) -> str | None:
 
 
 def _in_scheme(item: Item, model_scheme: str | None) -> Item:
-    if model_scheme is None:
+    if model_scheme is None or find_task(item.task).language == "urdu":
         return item
     scheme = item_scheme(item)
 

@@ -8,10 +8,11 @@ from typing import Any
 from saslm.comparison.figures import figures_of_files
 from saslm.errors import InputError
 from saslm.lm.load import wrap_model
+from saslm.lm.reading import LANGUAGES
 from saslm.lm.spec import ModelSpec
 from saslm.progress import no_progress
-from saslm.runs.evaluate.inputs import Inputs, read_inputs
-from saslm.runs.evaluate.plan import LANGUAGES, Plan
+from saslm.runs.evaluate.inputs import Inputs, read_inputs, with_bundled
+from saslm.runs.evaluate.plan import Plan
 from saslm.runs.evaluate.steps import measure_text, score_choices, why_no_bits
 
 
@@ -77,7 +78,7 @@ def benchmark(
         model_scheme=model_scheme,
         batch_size=batch_size,
     )
-    return Benchmark(plan, read_inputs(plan))
+    return Benchmark(plan, with_bundled(plan, read_inputs(plan)))
 
 
 def metrics(model: Any, tokenizer: Any, **options: Any) -> dict[str, float]:

@@ -64,6 +64,7 @@ class Scoring:
     tests_vocabulary: bool = False  # the model's score with no context is then no cheat
     by_family: bool = False  # its families are separate skills, so a scorecard gives each a row
     caveat: str = ""  # shown wherever the number is, such as that it was not seen to rise with training
+    may_be_sanskrit: bool = True  # if not, its items are never put into a model's script
     keep_cheat_scores: Callable[[Sequence[Entry], Sequence[ChoiceItem], Cheats], None] | None = None
     details: Callable[[Sequence[Entry]], Mapping[str, list[Any]]] | None = None
 

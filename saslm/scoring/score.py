@@ -76,7 +76,8 @@ def score_items(
     }
     of_tokens = {key: value for key, value in settings.items() if key not in _NOT_OF_TOKENS}
     key = digest([of_tokens, model.vocab_size, items_digest(items), [item.after for item in items]], 16)
-    encodings[key] = encodings.get(key) or _encode(model, items, null_context, model_scheme)
+    schemes = {task: model_scheme if scoring.may_be_sanskrit else None for task, scoring in scorings.items()}
+    encodings[key] = encodings.get(key) or _encode(model, items, null_context, schemes)
     items, encoded = _scorable(items, encodings[key], unscorable)
     settings["items_hash"] = items_digest(items)
     logprobs = map_sharded(partial(_logprobs, model, batch_size=batch_size, progress=progress), encoded)
@@ -146,6 +147,7 @@ def _signature(entries: Sequence[Entry], settings: Mapping[str, Any]) -> str:
         after=digest(afters) if any(afters) else None,
         set=",".join(settings["sets"]) or None,
         model=settings["model_hash"][:8],
+        code=settings.get("code_hash"),
         tokenizer=settings["tokenizer_hash"][:8],
         start=digest(settings["start_token"], 4),
         add_start="yes" if settings.get("add_start_token") else None,
@@ -180,16 +182,16 @@ def items_digest(items: Sequence[ChoiceItem]) -> str:
 
 
 def _encode(
-    model: LanguageModel, items: Sequence[ChoiceItem], null_context: str, model_scheme: str | None
+    model: LanguageModel, items: Sequence[ChoiceItem], null_context: str, schemes: Mapping[str, str | None]
 ) -> list[Encoded | InputError]:
-    """Each item's encoding or its error, before any is run, so that a bad one shows at once."""
+    """Each item's encoding, in its task's scheme, or its error. So a bad one shows before any is run."""
     if not null_context:
         _ = model.tokenizer.start_id  # Its absence is the tokenizer's fault, and not the first item's.
     encode_null = cache(partial(encode_choice, model, null_context))
 
     def encode(item: ChoiceItem) -> Encoded | InputError:
         try:
-            shown = in_model_scheme(item, model_scheme) if model_scheme else item
+            shown = in_model_scheme(item, scheme) if (scheme := schemes[item.task]) else item
         except InputError as error:
             return error
         continuations = tuple(shown.continuations)

@@ -3,6 +3,7 @@
 import importlib
 import re
 import runpy
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
@@ -127,4 +128,6 @@ def all_tasks() -> list[Task]:
 
 
 def scoring_of(name: str) -> Scoring:
-    return task.scoring if (task := known_task(name)) else Scoring()
+    if (task := known_task(name)) is None:
+        return Scoring()
+    return replace(task.scoring, may_be_sanskrit=False) if task.language == "urdu" else task.scoring

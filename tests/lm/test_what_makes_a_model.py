@@ -81,6 +81,19 @@ def test_an_evaluation_does_not_keep_the_numbers_of_other_code():
     assert bits("out") == pytest.approx(8)
 
 
+def test_predictions_are_not_continued_by_other_code_and_every_signature_names_it():
+    model = ("--checkpoint", "own_loader:load")
+    predict = ("predict", *model, "--samples", 1, "--max-new-tokens", 2, "--out", "out.jsonl")
+    Path("items.jsonl").write_text(json.dumps({"context": "a", "options": ["b", "c"], "correct_option": 0}))
+    commands = [("bpc", "text.txt", *model), ("score", *model, "--items", "items.jsonl")]
+    save_code(".", 128)
+    run(*predict)
+    before = {result_of(*command).signature for command in commands}
+    save_code(".", 256)
+    assert "code was" in " ".join(run(*predict, status=2).stderr.split())
+    assert before.isdisjoint(result_of(*command).signature for command in commands)
+
+
 def test_two_loaders_each_get_their_own_module_of_one_name():
     for name, allowed in {"a": 128, "b": 256, "c": 128}.items():
         save_code(name, allowed)

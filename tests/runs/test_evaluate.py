@@ -249,13 +249,16 @@ def test_a_corpus_that_is_added_later_brings_its_ngram(run, home):
 
 def test_the_terminal_and_the_page_open_with_one_scorecard(run, home):
     shown = run(*whole("out")).stdout
-    verdict = shown.splitlines()[0]
+    reading, of_baseline, verdict, *_ = filter(None, shown.splitlines())
+    assert (reading, of_baseline) == tuple(
+        f"{name} does not read Sanskrit, Urdu or English." for name in ("model", "base")
+    )
     assert (
         verdict.startswith("model is not shown to beat the cheats on any of the")
         and "against base" in verdict
     )
     page = (home / "out" / "report.html").read_text("utf-8")
-    assert page.index(verdict) < page.index('class="scorecard') < page.index("<section")
+    assert page.index(reading) < page.index(verdict) < page.index('class="scorecard') < page.index("<section")
     assert "awaits its ratings" in page
 
 

@@ -14,7 +14,7 @@ NEXT_STEPS = {
 
 
 def part(manifest: Result, *, report: Report | None, out: Path) -> Part:
-    blocks: list[Block] = list(opening(report)) if report else []
+    blocks: list[Block] = [*map(Note, manifest.summary["reading"]), *(opening(report) if report else ())]
     made = [step["file"] for step in manifest.items if step["status"] == "done"]
     blocks += [
         Note(f"{step['status'].upper()} {step['file']}: {one_line(step['cause'], 600)}")

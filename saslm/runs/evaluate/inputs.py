@@ -1,7 +1,7 @@
-"""The items and texts of an evaluation, read and checked before any model is loaded."""
+"""The items and texts of an evaluation, read and checked. The user's own are, before any model is loaded."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from saslm.data.resolve import resolve
 from saslm.errors import InputError
 from saslm.files.bundled import FIXTURES
 from saslm.files.corpus import Document, read_documents
-from saslm.files.decode import AnyPath
+from saslm.files.decode import AnyPath, read_text
 from saslm.files.fields import is_blank, renamer
 from saslm.files.folders import every_file
 from saslm.files.result import digest
@@ -23,18 +23,19 @@ from saslm.files.rows import Row, read_rows
 from saslm.items.fields import FIELD_NAMES, column_names, offers_choice
 from saslm.items.item import ChoiceItem, Item
 from saslm.items.reader import read_named_rows, row_id
+from saslm.lm.reading import LANGUAGES
 from saslm.runs.evaluate.plan import BITS, Plan
 from saslm.runs.predict import checked_items
 from saslm.runs.predict_jobs import Asking
+from saslm.runs.reading import GRAMMAR_TASKS, choice_schemes, question_schemes, schemes_of
 from saslm.scoring.cheats import Cheats
 from saslm.scoring.score import Encoded
+from saslm.tasks.custom import own_code_digest
 from saslm.tasks.reading import read_items
 from saslm.tasks.registry import BUILT_IN, find_task, known_task
+from saslm.tasks.task import Task
 
 AnyItem = TypeVar("AnyItem", Item, ChoiceItem)
-
-
-GRAMMAR_SETS = {"sanskrit": "data:sanskrit-grammar", "urdu": "data:urdu-grammar"}
 
 
 @dataclass(frozen=True)
@@ -43,20 +44,25 @@ class Inputs:
 
     `choices` are ranked by likelihood and `questions` are answered; an item may be both. `spare` questions
     are those past the limit, which still serve as worked examples. `texts` are by the name of their result.
+    `item_schemes` and `text_schemes` are those of the user's Sanskrit, and None for what is bundled.
     """
 
-    choices: list[ChoiceItem]
-    questions: list[Item]
-    spare: list[Item]
-    texts: dict[str, PreparedText]
     train_corpus: list[AnyPath]
     lexicon: list[AnyPath]
     cheats: Cheats
     hashes: dict[str, str]
+    choices: list[ChoiceItem] = field(default_factory=list)
+    questions: list[Item] = field(default_factory=list)
+    spare: list[Item] = field(default_factory=list)
+    texts: dict[str, PreparedText] = field(default_factory=dict)
+    item_schemes: set[str] | None = None
+    text_schemes: set[str] | None = None
     encodings: dict[str, list[Encoded | InputError]] = field(default_factory=dict)
+    bundled: dict[tuple[str, ...], "Inputs"] = field(default_factory=dict)  # by languages
 
 
 def read_inputs(plan: Plan, announce: Announce = silent) -> Inputs:
+    """What the user named. `with_bundled` adds the rest, once it is known what the model reads."""
     if unknown := plan.fields.keys() - {*FIELD_NAMES, "text"}:
         raise InputError(
             f"--field {min(unknown)}: no such field", f"Use one of: {', '.join(FIELD_NAMES)}, text."
@@ -66,48 +72,94 @@ def read_inputs(plan: Plan, announce: Announce = silent) -> Inputs:
     for paths in filter(None, (corpus, lexicon)):
         every_file(paths)
     locate = partial(resolve, train_corpus=corpus, announce=announce)
-    rows = _rows(plan, [locate(source) for source in plan.items or _bundled_items(plan)])
+    inputs = Inputs(corpus, lexicon, Cheats(), {})
+    if plan.items:
+        inputs = _with_items(inputs, plan, [locate(source) for source in plan.items])
+        schemes = choice_schemes(inputs.choices) | question_schemes(inputs.questions)
+        inputs = replace(inputs, item_schemes=schemes)
+    else:
+        _check_tasks(plan, [task.name for task in _bundled_tasks(plan.languages or LANGUAGES)])
+    documents = _users_text(plan, [locate(source, "text") for source in plan.texts]) if plan.texts else []
+    if corpus:  # One that cannot be counted is refused: without its n-gram the cheats would be too weak.
+        announce("Counting the training corpus")
+        ngram = fit_ngram(corpus)
+        inputs = replace(
+            inputs, cheats=Cheats(ngram), hashes=inputs.hashes | {"corpus": ngram.describe()["hash"][:16]}
+        )
+    if not plan.texts:
+        return inputs
+    schemes = schemes_of((document.text, plan.scheme) for document in documents)
+    return replace(
+        _with_texts(inputs, {BITS: documents} if documents else {}, plan.scheme), text_schemes=schemes
+    )
+
+
+def with_bundled(plan: Plan, inputs: Inputs) -> Inputs:
+    """What `read_inputs` gave, with the bundled items and text of the model's languages where it had none."""
+    languages = plan.reading().languages
+    if languages not in inputs.bundled:
+        whole = inputs
+        if not plan.items:
+            sets = [task.starter or resolve(f"data:{task.name}") for task in _bundled_tasks(languages)]
+            whole = _with_items(whole, plan, sets)
+        if not plan.texts:
+            whole = _with_texts(whole, _bundled_texts(languages) if _wants_bits(plan) else {}, None)
+        inputs.bundled[languages] = whole
+    return inputs.bundled[languages]
+
+
+def _with_items(inputs: Inputs, plan: Plan, sources: Sequence[AnyPath]) -> Inputs:
+    rows = _rows(plan, sources)
     scorable, answerable = _sorted_by_use(rows)
     scheme = plan.scheme if plan.items else None
     choices = read_choice_items(scorable, scheme=scheme) if scorable else []
     questions = checked_items(read_items(answerable, scheme=scheme), Asking()) if answerable else []
     choices, questions = _chosen(plan, choices, questions)
     asked, spare = _first_of_each_task(questions, plan.limit)
-    texts = _texts(plan, [locate(source, "text") for source in plan.texts])
-    hashes = {
-        "items": digest([(row.number, row.fields) for row in rows], 16),
-        "text": digest([(text.id, text.text) for documents in texts.values() for text in documents], 16),
-    }
-    ngram = None
-    if corpus:  # One that cannot be counted is refused: without its n-gram the cheats would be too weak.
-        announce("Counting the training corpus")
-        ngram = fit_ngram(corpus)
-        hashes["corpus"] = ngram.describe()["hash"][:16]
+    hashes = {"items": digest([(row.number, row.fields) for row in rows], 16)}
+    if code := own_code_digest({item.task for item in questions}):
+        hashes["tasks"] = code
+    return replace(
+        inputs,
+        choices=_first_of_each_task(choices, plan.limit)[0],
+        questions=asked,
+        spare=spare,
+        hashes=hashes | inputs.hashes,
+    )
+
+
+def _with_texts(inputs: Inputs, texts: Mapping[str, list[Document]], scheme: str | None) -> Inputs:
+    hashed = digest([(text.id, text.text) for documents in texts.values() for text in documents], 16)
     prepared = {
-        name: replace(prepare_text(documents, scheme=plan.scheme if plan.texts else None), ngram=ngram)
+        name: replace(prepare_text(documents, scheme=scheme), ngram=inputs.cheats.ngram)
         for name, documents in texts.items()
     }
-    choices = _first_of_each_task(choices, plan.limit)[0]
-    return Inputs(choices, asked, spare, prepared, corpus, lexicon, Cheats(ngram), hashes)
+    return replace(inputs, texts=prepared, hashes=inputs.hashes | {"text": hashed})
 
 
-def _bundled_items(plan: Plan) -> list[AnyPath]:
-    sets = [GRAMMAR_SETS[name] for name in plan.languages if name in GRAMMAR_SETS]
+def _bundled_tasks(languages: Sequence[str]) -> list[Task]:
+    """The tasks that have bundled items in these languages: the grammar sets, and then the starter sets."""
     tasks = [find_task(name) for name in sorted(BUILT_IN)]
-    return [*sets, *(task.starter for task in tasks if task.language in plan.languages and task.starter)]
+    return [
+        *(find_task(GRAMMAR_TASKS[name]) for name in languages if name in GRAMMAR_TASKS),
+        *(task for task in tasks if task.language in languages and task.starter),
+    ]
+
+
+def _check_tasks(plan: Plan, present: Iterable[str]) -> set[str]:
+    """The tasks that are wanted, all of which must be among those present."""
+    known = sorted({BITS, *present})
+    wanted = {task.name if (task := known_task(name)) else name.lower() for name in plan.tasks}
+    if absent := sorted(wanted.difference(known)):
+        raise InputError(f"--task {absent[0]}: no item is of this task", f"Choose among {', '.join(known)}.")
+    return wanted or set(known)
 
 
 def _chosen(
     plan: Plan, choices: list[ChoiceItem], questions: list[Item]
 ) -> tuple[list[ChoiceItem], list[Item]]:
     questions = questions if plan.written else []
-    present = sorted({BITS, *(item.task for item in choices), *(item.task for item in questions)})
-    wanted = {task.name if (task := known_task(name)) else name.lower() for name in plan.tasks}
-    if absent := sorted(wanted.difference(present)):
-        raise InputError(
-            f"--task {absent[0]}: no item is of this task", f"Choose among {', '.join(present)}."
-        )
-    wanted = wanted or set(present)
+    wanted = _check_tasks(plan, [*(item.task for item in choices), *(item.task for item in questions)])
     return [item for item in choices if item.task in wanted], [
         item for item in questions if item.task in wanted
     ]
@@ -199,17 +251,25 @@ def _first_of_each_task(items: Sequence[AnyItem], limit: int | None) -> tuple[li
     return first, rest
 
 
-def _texts(plan: Plan, sources: Sequence[AnyPath | Document]) -> dict[str, list[Document]]:
-    """The documents for each `bpc` step. Languages stay apart, as bits do not compare across scripts."""
-    if plan.tasks and BITS not in map(str.lower, plan.tasks):
-        return {}
-    if sources:
-        paths = [source for source in sources if not isinstance(source, Document)]
-        read = read_documents(paths, field=plan.fields.get("text")) if paths else ()
-        return {"bpc": [*(each for each in sources if isinstance(each, Document)), *read][: plan.limit]}
+def _wants_bits(plan: Plan) -> bool:
+    return not plan.tasks or BITS in map(str.lower, plan.tasks)
+
+
+def _users_text(plan: Plan, sources: Sequence[AnyPath | Document]) -> list[Document]:
+    if not _wants_bits(plan):
+        return []
+    paths = [source for source in sources if not isinstance(source, Document)]
+    read = read_documents(paths, field=plan.fields.get("text")) if paths else ()
+    return [*(each for each in sources if isinstance(each, Document)), *read][: plan.limit]
+
+
+def _bundled_texts(languages: Sequence[str]) -> dict[str, list[Document]]:
+    """Each language's pieces, by the name of their result. A piece is a line, so layout decides nothing."""
     return {
-        f"bpc-{language}" if plan.languages[1:] else "bpc": list(
-            read_documents([FIXTURES / "text" / f"{language}.txt"])
-        )
-        for language in plan.languages
+        f"{BITS}-{language}" if languages[1:] else BITS: [
+            Document(f"{language}-{number}", line)
+            for number, line in enumerate(read_text(FIXTURES / "text" / f"{language}.txt").splitlines(), 1)
+            if line
+        ]
+        for language in languages
     }

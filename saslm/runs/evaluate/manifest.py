@@ -15,7 +15,8 @@ from saslm.files.result import Result, digest, file_digest, read_result, signatu
 from saslm.files.shapes import ShapeError, checked
 from saslm.files.store import locked
 from saslm.lm.model import LanguageModel, describe
-from saslm.runs.evaluate.plan import LANGUAGES, Plan
+from saslm.lm.reading import LANGUAGES, signed_reading
+from saslm.runs.evaluate.plan import Plan
 from saslm.version import VERSION
 
 MANIFEST = "manifest.json"
@@ -29,7 +30,19 @@ LIMITS = (
 )
 
 # A later run in the same folder may add these. The models and inputs are known by their hashes, not names.
-_MAY_CHANGE = ("model", "baseline", "train_corpus", "lexicon", "items", "texts", "batch_size")
+_MAY_CHANGE = (
+    *("model", "baseline", "train_corpus", "lexicon", "items", "texts", "batch_size"),
+    *("baseline_scheme", "readings"),
+)
+# These are not known until the model is loaded, and another release may have found them otherwise.
+_FOUND = (
+    *("languages", "model_scheme", "add_start_token"),
+    *(
+        f"the {role}'s {what}"
+        for role in ("model", "baseline")
+        for what in ("script", "add start token", "contexts open with start")
+    ),
+)
 _IN_WORDS = {"model": "name", "model_hash": "hash of weights"}
 
 
@@ -97,6 +110,9 @@ def _causes(manifest: Result) -> Iterator[tuple[str, Any]]:
     for role, model in manifest.summary["models"].items():
         for key, value in model.items():
             yield f"the {role}'s {_IN_WORDS.get(key, key).replace('_', ' ')}", value
+    for role, reading in manifest.settings.get("readings", {}).items():
+        source = "given" if reading["is_scheme_given"] else "found"
+        yield f"the {role}'s script", reading["scheme"] and f"{reading['scheme']} ({source})"
     yield from ((f"the hash of the {name}", value) for name, value in manifest.summary["inputs"].items())
     yield from ((f"the version of {name}", value) for name, value in manifest.summary["versions"].items())
     yield from ((name, value) for name, value in manifest.settings.items() if name not in _MAY_CHANGE)
@@ -141,10 +157,12 @@ class Folder:
         main = models.get("model", {})
         signed = signature(
             model=main.get("model_hash"),
+            code=main.get("code_hash"),
             tokenizer=main.get("tokenizer_hash"),
             baseline=models.get("baseline", {}).get("model_hash"),
             **self.input_hashes,
             dtype=main.get("dtype"),
+            **signed_reading(self.plan.reading()),
             settings=digest(
                 {key: value for key, value in self.plan.as_settings().items() if key not in _MAY_CHANGE}
             ),
@@ -198,8 +216,14 @@ class Folder:
     def _refuse_another_run(self) -> None:
         if self.earlier is None:
             return
-        versions = self.earlier.summary["versions"] if release_of(self.earlier) != VERSION else ()
-        may_differ = ["the hash of the corpus", *(f"the version of {name}" for name in versions)]
+        may_differ = ["the hash of the corpus", "the hash of the tasks"]  # Answers are graded afresh.
+        if not self.plan.readings:
+            may_differ += _FOUND
+        if release_of(self.earlier) != VERSION:
+            may_differ += [*_FOUND, *(f"the version of {name}" for name in self.earlier.summary["versions"])]
+            for key, name in (("items", "items"), ("texts", "text")):  # A release may bundle others.
+                is_bundled = not (self.earlier.settings[key] or getattr(self.plan, key))
+                may_differ += [f"the hash of the {name}"] * is_bundled
         changes = what_differs(self.earlier, self.manifest(), but=may_differ)
         dropped = [
             name

@@ -14,13 +14,16 @@ from saslm.files.output import changing, write_text
 from saslm.files.result import Result
 from saslm.files.store import another_release
 from saslm.lm.load import check_spec
+from saslm.lm.reading import in_words
+from saslm.lm.spec import ModelSpec
 from saslm.progress import Progress
 from saslm.report.assemble import assemble
 from saslm.report.content import Report
+from saslm.report.names import short_names
 from saslm.report.review_sheet import make_review
 from saslm.report.write import to_html
 from saslm.runs.evaluate.contents import check_contents
-from saslm.runs.evaluate.inputs import Inputs, read_inputs, rows_to_search_for
+from saslm.runs.evaluate.inputs import Inputs, read_inputs, rows_to_search_for, with_bundled
 from saslm.runs.evaluate.manifest import (
     FAILED,
     SKIPPED,
@@ -34,7 +37,8 @@ from saslm.runs.evaluate.manifest import (
     release_of,
 )
 from saslm.runs.evaluate.plan import Plan
-from saslm.runs.evaluate.steps import BASELINE, Host, Run, grade_answers, measure
+from saslm.runs.evaluate.steps import BASELINE, Host, Run, grade_answers, measure, with_reading
+from saslm.runs.reading import as_read
 from saslm.scoring.score import items_digest, score_result
 from saslm.tasks.registry import find_task, scoring_of
 from saslm.tasks.sampling import grouped
@@ -60,12 +64,11 @@ def evaluate(
     check_outside_the_texts(plan, Path(out))
     with held(Path(out)):
         _check_folder(Path(out), plan, restart)
-        inputs = inputs or read_inputs(plan, host.announce)
-        folder = Folder(Path(out), plan, inputs.hashes, restart=restart)
-        run = Run(plan, inputs, folder, host.stage)
-        for role in plan.models:
-            _load_and_measure(run, role, host)
+        run = _begun(plan, inputs or read_inputs(plan, host.announce), Path(out), host, restart)
+        inputs = run.inputs
+        if plan.baseline:
             gc.collect()  # One model must leave memory before the next is loaded.
+            _measure_baseline(run, plan.baseline, host)
         if inputs.train_corpus and (inputs.choices or inputs.questions):
             _check_contamination(run)
         for name in [name for name in run.results if BASELINE + name in run.results]:
@@ -91,17 +94,27 @@ def _check_folder(out: Path, plan: Plan, restart: bool) -> None:
         check_contents(out, plan.files, restart=True)  # It is made anew, and its predictions too.
 
 
-def _load_and_measure(run: Run, role: str, host: Host) -> None:
-    spec = run.plan.models[role]
+def _begun(plan: Plan, given: Inputs, out: Path, host: Host, restart: bool) -> Run:
+    """The run, with the model measured. The folder is checked again once its languages choose the items."""
+    Folder(out, plan, given.hashes, restart=restart)
+    with host.stage(f"Loading {plan.model.checkpoint}"):
+        model = host.load(plan.model)
+        plan = with_reading(plan, given, model)
+    inputs = with_bundled(plan, given)
+    run = Run(plan, inputs, Folder(out, plan, inputs.hashes, restart=restart), host.stage)
+    measure(run, as_read(model, plan.reading()))
+    return run
+
+
+def _measure_baseline(run: Run, spec: ModelSpec, host: Host) -> None:
     try:
         with run.stage(f"Loading {spec.checkpoint}"):
             model = host.load(spec)
+            run.plan = run.folder.plan = with_reading(run.plan, run.inputs, model, "baseline")
     except InputError as error:
-        if role == "model":
-            raise
         run.folder.record(BASELINE, FAILED, str(error).replace("--tokenizer", "--baseline-tokenizer"))
     else:
-        measure(run, model, role)
+        measure(run, as_read(model, run.plan.reading("baseline")), "baseline")
 
 
 def _check_contamination(run: Run) -> None:
@@ -165,6 +178,8 @@ def _finish(run: Run) -> Evaluation:
     )
     shown = [result for name, result in run.results.items() if thinned or not name.endswith(CLEAN)]
     reports: list[Report] = []
+    opening = _how_they_read(run)
+    by_language = not run.plan.items and len(run.plan.reading().languages) > 1
 
     def review(path: Path, progress: Progress) -> None:
         answers = [result.items for result in run.answered.values()]
@@ -174,7 +189,12 @@ def _finish(run: Run) -> Evaluation:
         shown.append(make_review(answers, path, seed=run.plan.seed, only=written))
 
     def report(path: Path, progress: Progress) -> None:
-        made = assemble(shown, skipped=skipped_in_words(run.folder.skipped_tasks))
+        made = assemble(
+            shown,
+            opening=opening,
+            by_language=by_language,
+            skipped=skipped_in_words(run.folder.skipped_tasks),
+        )
         write_text(path, to_html(made))
         reports.append(made)
 
@@ -188,7 +208,20 @@ def _finish(run: Run) -> Evaluation:
         for made in reports
         for topic, finding in made.findings
     ]
-    return Evaluation(run.folder.save({"findings": findings}), reports[0] if reports else None)
+    return Evaluation(
+        run.folder.save({"reading": opening, "findings": findings}), reports[0] if reports else None
+    )
+
+
+def _how_they_read(run: Run) -> list[str]:
+    """A sentence or two on each model that was loaded."""
+    models, schemes = run.folder.models, (run.inputs.item_schemes, run.inputs.text_schemes)
+    names = short_names([model["model"] for model in models.values()])
+    said = (
+        in_words(name, run.plan.reading(role), *schemes, tokenizer_folder=model.get("tokenizer_folder"))
+        for name, (role, model) in zip(names, models.items(), strict=True)
+    )
+    return list(filter(None, said))
 
 
 def skipped_in_words(skipped: Sequence[SkippedTask]) -> list[str]:

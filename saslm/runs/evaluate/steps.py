@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from saslm.bpc.blocks import in_blocks
 from saslm.bpc.models import measure_bpc
+from saslm.bpc.text import PreparedText
 from saslm.data.download import Announce, silent
 from saslm.errors import InputError
 from saslm.files.output import make_folder
@@ -17,19 +19,21 @@ from saslm.items.item import Item
 from saslm.lm.hub import first_line
 from saslm.lm.load import load_model
 from saslm.lm.model import LanguageModel
+from saslm.lm.reading import bundled_text
 from saslm.lm.spec import ModelSpec
 from saslm.lm.tokenizer import TextTokenizer
 from saslm.progress import Progress, no_progress
 from saslm.runs.evaluate.inputs import Inputs
 from saslm.runs.evaluate.manifest import DONE, FAILED, SKIPPED, Folder
-from saslm.runs.evaluate.plan import Plan
+from saslm.runs.evaluate.plan import BITS, Plan
 from saslm.runs.predict import predict
 from saslm.runs.predict_jobs import Asking
 from saslm.runs.prompts import word
+from saslm.runs.reading import find_reading
 from saslm.scoring.score import score_items
 from saslm.stats.wording import counted
 from saslm.tasks.grade import grade
-from saslm.tasks.registry import scoring_of
+from saslm.tasks.registry import known_task, scoring_of
 from saslm.tasks.sampling import grouped
 
 Stage = Callable[[str], AbstractContextManager[Progress]]
@@ -40,6 +44,7 @@ BASELINE = "baseline/"
 
 _SPARE_BYTE = re.compile("<0x[0-9A-F]{2}>")
 _BYTE_VOCABULARY = 300
+_LEAST_SHARE_OF_PIECES = 0.75
 
 
 def unwatched(name: str) -> AbstractContextManager[Progress]:
@@ -88,8 +93,22 @@ class Run:
         self.attempt(f"{name}.json", write)
 
 
+def with_reading(plan: Plan, inputs: Inputs, model: LanguageModel, role: str = "model") -> Plan:
+    """The plan with how this model reads, unless it has that. A baseline gets the model's languages."""
+    if role in plan.readings:
+        return plan
+    schemes = (inputs.item_schemes or set()) | (inputs.text_schemes or set())
+    find = partial(find_reading, model, scheme=plan.reading(role).scheme, schemes=schemes)
+    reading = find(languages=plan.languages if role == "model" else plan.reading().languages)
+    named = {task.language for name in plan.tasks if not plan.items and (task := known_task(name))}
+    if named.difference(reading.languages):  # A task that the user names is always scored.
+        reading = find(languages=[*named, *reading.languages])
+    return replace(plan, readings={**plan.readings, role: reading})
+
+
 def measure(run: Run, model: LanguageModel, role: str = "model") -> None:
-    plan, inputs = run.plan, run.inputs
+    """Make each result of one model, which is `as_read` by the plan."""
+    plan, inputs = run.plan.of(role), run.inputs
     within = BASELINE if role == "baseline" else ""
     run.folder.admit(role, model)
     make_folder(run.folder.path / within)
@@ -100,8 +119,8 @@ def measure(run: Run, model: LanguageModel, role: str = "model") -> None:
             run.folder.record(f"{within}{name}.json", SKIPPED, cause)
         else:
             run.result(within + name, partial(measure_text, plan, inputs, model, name), reuse=True)
-    if questions := _askable(run, model):
-        run.attempt(within + PREDICTIONS, partial(_predict, run, model, questions, within))
+    if questions := _askable(run, plan, model):
+        run.attempt(within + PREDICTIONS, partial(_predict, run, plan, model, questions, within))
     if within in run.answered:
         run.result(f"{within}grade", partial(grade_answers, inputs, run.answered[within].items))
     for name, result in run.results.items():
@@ -120,7 +139,7 @@ def score_choices(plan: Plan, inputs: Inputs, model: LanguageModel, progress: Pr
         cheats=inputs.cheats,
         encodings=inputs.encodings,
         unscorable=refused,
-        model_scheme=plan.model_scheme,
+        model_scheme=plan.reading().scheme_for(inputs.item_schemes),
         batch_size=plan.batch_size,
         progress=progress,
     )
@@ -136,35 +155,54 @@ def score_choices(plan: Plan, inputs: Inputs, model: LanguageModel, progress: Pr
 def why_no_bits(plan: Plan, inputs: Inputs, model: LanguageModel, name: str) -> str | None:
     if model.kind != "causal":
         return f"bits per character need a model that reads from left to right, and this one is {model.kind}"
-    opening = inputs.texts[name].corpus.documents[0].text[:40]
-    if plan.texts or plan.model_scheme or model.tokenizer.represents(opening):
-        return None
-    return "the tokenizer cannot represent this script"
+    return None if _text_for(plan, inputs, model, name) else "the tokenizer cannot represent this script"
 
 
 def measure_text(plan: Plan, inputs: Inputs, model: LanguageModel, name: str, progress: Progress) -> Result:
     result = measure_bpc(
         model,
-        inputs.texts[name],
-        model_scheme=plan.model_scheme,
+        _text_for(plan, inputs, model, name) or inputs.texts[name],
+        model_scheme=_text_scheme(plan, inputs, name),
         batch_size=plan.batch_size,
         progress=progress,
     )
     if not plan.texts:
-        language = name.removeprefix("bpc").lstrip("-") or plan.languages[0]
-        result.settings["subset"] = f"the bundled {language.title()} text"
+        result.settings["subset"] = bundled_text(_language_of(plan, name))
     return result
+
+
+def _language_of(plan: Plan, name: str) -> str:
+    return name.removeprefix(BITS).lstrip("-") or plan.reading().languages[0]
+
+
+def _text_scheme(plan: Plan, inputs: Inputs, name: str) -> str | None:
+    is_other = not plan.texts and _language_of(plan, name) != "sanskrit"
+    return None if is_other else plan.reading().scheme_for(inputs.text_schemes)
+
+
+def _text_for(plan: Plan, inputs: Inputs, model: LanguageModel, name: str) -> PreparedText | None:
+    """A user's text whole, or the bundled pieces that the tokenizer can write. None if those are too few."""
+    text = inputs.texts[name]
+    if plan.texts:
+        return text
+    pieces = zip(
+        text.corpus.documents, text.shown(_text_scheme(plan, inputs, name)).corpus.documents, strict=True
+    )
+    kept = [piece for piece, shown in pieces if model.tokenizer.represents(shown.text)]
+    if len(kept) < _LEAST_SHARE_OF_PIECES * len(text.corpus.documents):
+        return None
+    return text.part(in_blocks(kept))
 
 
 def grade_answers(inputs: Inputs, rows: Sequence[dict[str, Any]], progress: Progress) -> Result:
     return grade(rows, train_corpus=inputs.train_corpus, lexicon=inputs.lexicon, progress=progress)
 
 
-def _askable(run: Run, model: LanguageModel) -> list[Item]:
+def _askable(run: Run, plan: Plan, model: LanguageModel) -> list[Item]:
     """The questions of the tasks that this model can be asked. The others are noted, each with its cause."""
-    skipped = set()
+    skipped, scheme = set(), plan.reading().scheme_for(run.inputs.item_schemes)
     for task, items in grouped(run.inputs.questions, lambda item: item.task).items():
-        if cause := _why_not_asked(model, items, run.plan.model_scheme):
+        if cause := _why_not_asked(model, items, scheme):
             run.folder.skipped_tasks.append({"model": model.name, "task": task, "cause": cause})
             skipped.add(task)
     return [item for item in run.inputs.questions if item.task not in skipped]
@@ -193,10 +231,16 @@ def _writes_english(tokenizer: TextTokenizer, instruction: str) -> bool:
 
 
 def _predict(
-    run: Run, model: LanguageModel, questions: Sequence[Item], within: str, path: Path, progress: Progress
+    run: Run,
+    plan: Plan,
+    model: LanguageModel,
+    questions: Sequence[Item],
+    within: str,
+    path: Path,
+    progress: Progress,
 ) -> None:
-    plan = run.plan
-    asking = Asking(model_scheme=plan.model_scheme, seed=plan.seed, batch_size=plan.batch_size)
+    scheme = plan.reading().scheme_for(run.inputs.item_schemes)
+    asking = Asking(model_scheme=scheme, seed=plan.seed, batch_size=plan.batch_size)
     pool = [*questions, *run.inputs.spare]
     run.answered[within] = result = predict(
         model, pool, path, asking, limit=len(questions), progress=progress

@@ -16,7 +16,7 @@ from saslm.files.result import Result, file_digest, read_result, signature
 from saslm.files.rows import read_rows
 from saslm.lm.factory import is_factory
 from saslm.lm.spec import ModelSpec
-from saslm.runs.evaluate.inputs import Inputs, read_inputs
+from saslm.runs.evaluate.inputs import Inputs, read_inputs, with_bundled
 from saslm.runs.evaluate.manifest import DONE, FAILED, MANIFEST, read_manifest, release_of, what_differs
 from saslm.runs.evaluate.plan import Plan, stored_plan
 from saslm.runs.evaluate.run import evaluate
@@ -128,7 +128,8 @@ def verify(folder: AnyPath, plan: Plan, host: Host) -> Result:
 
 def _unchanged_inputs(stored: Result, plan: Plan, host: Host, folder: AnyPath) -> Inputs:
     """The plan's inputs. They are refused where saslm supplies them, and has changed them since."""
-    inputs, release = read_inputs(plan, host.announce), release_of(stored)
+    given, release = read_inputs(plan, host.announce), release_of(stored)
+    inputs = with_bundled(plan, given)
     used = {"items": plan.items} if inputs.choices or inputs.questions else {}
     used |= {"text": plan.texts} if inputs.texts else {}
     for name, sources in used.items():
@@ -139,7 +140,7 @@ def _unchanged_inputs(stored: Result, plan: Plan, host: Host, folder: AnyPath) -
                 f"{'have' if name == 'items' else 'has'} changed in saslm {VERSION}"
             )
             raise InputError(cause, f"Verify it with saslm {release}, which can repeat it.", path=folder)
-    return inputs
+    return given
 
 
 def _check(

@@ -24,7 +24,7 @@ from saslm.report.names import renamed
 from saslm.report.seal import REPORT_FILE
 from saslm.report.write import to_html
 from saslm.runs.evaluate.contents import check_contents
-from saslm.runs.evaluate.inputs import Inputs, read_inputs
+from saslm.runs.evaluate.inputs import Inputs, read_inputs, with_bundled
 from saslm.runs.evaluate.manifest import (
     DONE,
     FAILED,
@@ -62,7 +62,7 @@ def sweep(
     folders = [out / name for name in folder_names(checkpoints)]
     with ExitStack() as stack:
         from_first_rank(lambda: _claim(stack, out, plan, checkpoints, restart))
-        inputs = read_inputs(plan, host.announce)
+        inputs = with_bundled(plan, read_inputs(plan, host.announce))
 
         def unscored() -> list[int]:
             stamps = [_stamp(checkpoint, plan, inputs) for checkpoint in checkpoints]
