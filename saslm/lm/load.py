@@ -152,11 +152,11 @@ def wrap_model(
     """A model that is already in memory. It is neither moved nor changed."""
     import torch
 
+    from saslm.lm.precision import has_autocast
+
     name = without_home(str(name or getattr(module, "name_or_path", None) or type(module).__name__))
     _check_parts(module, tokenizer, name)
-    while isinstance(module, torch.nn.DataParallel | torch.nn.parallel.DistributedDataParallel):
-        module = module.module
-    module = getattr(module, "_orig_mod", module)  # torch.compile would compile again for every shape.
+    module = unwrapped(module)
     is_transformers = hasattr(module, "get_output_embeddings") and hasattr(module, "save_pretrained")
     kind = kind_of(module.config) if is_transformers else "causal"
     adapter = getattr(module, "active_peft_config", None)
@@ -187,8 +187,23 @@ def wrap_model(
         )
     elif add_start_token:
         _ = model.tokenizer.start_id  # Raises if there is none to add.
-    with running(model):
+    try:
+        with running(model):
+            return _examined(model)
+    except InputError:
+        if not has_autocast(module):
+            raise
+    with running(model := replace(model, needs_autocast=True)):
         return _examined(model)
+
+
+def unwrapped(module: Any) -> Any:
+    """The module within DDP, which would wait for other ranks, and torch.compile, which would run anew."""
+    import torch
+
+    if isinstance(module, torch.nn.DataParallel | torch.nn.parallel.DistributedDataParallel):
+        return unwrapped(module.module)
+    return unwrapped(module._orig_mod) if hasattr(module, "_orig_mod") else module
 
 
 def with_window(model: LanguageModel, window: int | None) -> LanguageModel:
@@ -196,6 +211,12 @@ def with_window(model: LanguageModel, window: int | None) -> LanguageModel:
     if window and window > model.window:
         raise InputError(f"--window {window} is more than the model's {model.window} tokens", "Lower it.")
     return replace(model, window=window) if window else model
+
+
+def check_vocabulary(tokenizer: TextTokenizer, size: int, name: str | None = None) -> None:
+    if tokenizer.ordinary_size > size:
+        cause = f"the tokenizer has {tokenizer.size:,} tokens, more than the model's vocabulary of {size:,}"
+        raise InputError(cause, "Give the tokenizer that it was trained with (--tokenizer).", path=name)
 
 
 def _check_parts(module: Any, tokenizer: Any, name: str) -> None:
@@ -270,12 +291,7 @@ def _examined(model: LanguageModel) -> LanguageModel:
         raise InputError(
             cause, "A masked model must be a transformers one, with a mask token.", path=model.name
         )
-    size = logits.shape[-1]
-    if model.tokenizer.ordinary_size > size:
-        cause = (
-            f"the tokenizer has {model.tokenizer.size:,} tokens, more than the model's vocabulary of {size:,}"
-        )
-        raise InputError(cause, "Give the tokenizer that it was trained with (--tokenizer).", path=model.name)
-    model = replace(model, vocab_size=size)
+    model = replace(model, vocab_size=logits.shape[-1])
+    check_vocabulary(model.tokenizer, model.vocab_size, model.name)
     check_ids(model, [[model.tokenizer.start_index or 0]])
     return model

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -31,7 +31,8 @@ class LanguageModel:
     None until it is given or found.
     `frame` holds the special tokens that the other two kinds of model expect instead.
     `code_hash` is of the user's own code, where that built the model, and `tokenizer_folder` names the
-    run's folder, where the checkpoint had no tokenizer of its own.
+    run's folder, where the checkpoint had no tokenizer of its own. `needs_autocast` marks a model in memory
+    that runs only under the autocast that it came with, as float32 weights with FlashAttention do.
     """
 
     name: str
@@ -49,6 +50,7 @@ class LanguageModel:
     frame: Frame = _NO_FRAME
     code_hash: str | None = None
     tokenizer_folder: str | None = None
+    needs_autocast: bool = False
 
     def __repr__(self) -> str:
         return f"<LanguageModel {self.name}, {self.dtype} on {self.device}>"
@@ -82,7 +84,7 @@ class LanguageModel:
 def describe(model: LanguageModel) -> dict[str, Any]:
     """All about the model that could change a number, for a result's `settings`."""
     tokenizer = model.tokenizer
-    rare = {"code_hash": model.code_hash, "tokenizer_folder": model.tokenizer_folder}
+    rare = {name: getattr(model, name) for name in ("code_hash", "tokenizer_folder", "needs_autocast")}
     return {
         "model": model.name,
         "revision": model.revision,
@@ -124,13 +126,15 @@ def check_ids(model: LanguageModel, rows: Iterable[Sequence[int]]) -> None:
 
 @contextmanager
 def running(model: LanguageModel) -> Iterator[None]:
-    """Evaluation mode without gradients. Each submodule's mode is put back afterwards."""
+    """Evaluation mode without gradients or autocast. Each submodule's mode is put back afterwards."""
     import torch
+
+    from saslm.lm.precision import without_autocast
 
     modes = [(part, part.training) for part in model.module.modules()]
     model.module.eval()
     try:
-        with torch.no_grad():
+        with torch.no_grad(), nullcontext() if model.needs_autocast else without_autocast(model.module):
             yield
     finally:
         for part, training in modes:

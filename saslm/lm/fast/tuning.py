@@ -83,7 +83,7 @@ def _has_onednn(model: LanguageModel) -> bool:
         model.device == "cpu"
         and torch.backends.mkldnn.is_available()
         and torch.backends.cpu.get_cpu_capability().startswith("AVX")
-        and not torch.is_autocast_enabled("cpu")
+        and not model.needs_autocast
         and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
         and hasattr(torch.ops.mkldnn, "_linear_pointwise")
     )
