@@ -7,7 +7,6 @@ from dataclasses import asdict
 from typing import Any
 
 from accelerate.utils import broadcast_object_list
-from torch.utils.data import IterableDataset
 from transformers import DefaultFlowCallback, Trainer, TrainerCallback
 from transformers.integrations import is_deepspeed_zero3_enabled
 
@@ -16,7 +15,7 @@ from saslm.files.folders import warn_of_input
 from saslm.files.shapes import ShapeError, converted
 from saslm.lm.hub import first_line
 from saslm.lm.tokenizer import wrap_tokenizer
-from saslm.runs.training import Benchmark, Measurement, past_of, random_state_kept
+from saslm.runs.training import Benchmark, Measurement, past_of
 from saslm.runs.training_reading import Decided
 
 PREFIX = "eval_"
@@ -120,13 +119,13 @@ class MetricsCallback(TrainerCallback):  # type: ignore[misc]
             past.decided.note_training_text(self._training_rows())
 
     def _training_rows(self) -> list[str]:
-        """Some rows from all over the training set. A stream has none, since to read it would use it up."""
+        """Some rows from all over the training set, if it is a list or a plain `datasets.Dataset`.
+
+        To read any other might use it up, or draw on its own random numbers.
+        """
         rows, decode = self._trainer.train_dataset, wrap_tokenizer(self._tokenizer).decode
-        with (
-            suppress(Exception),
-            random_state_kept(None),
-        ):  # Rows may be of any shape until they are collated.
-            if not isinstance(rows, IterableDataset):
+        with suppress(Exception):  # Rows may be of any shape until they are collated.
+            if isinstance(rows, list | tuple) or rows.format["type"] != "custom":
                 places = range(0, len(rows), max(1, len(rows) // _SAMPLED_ROWS))
                 return [decode([*map(int, rows[at]["input_ids"][:_SAMPLED_TOKENS])]) for at in places]
         return []

@@ -94,7 +94,7 @@ class Benchmark:
         self.inputs = read_inputs(self.plan)
 
     def measure(self, module: Any, tokenizer: Any) -> Measurement:
-        with random_state_kept(module):
+        with _random_state_kept(module):
             model, past = self._wrapped(module, tokenizer), past_of(module)
             reading = reading_now(self.plan, self.inputs, model, past.decided)
             plan = replace(self.plan, readings={"model": reading})
@@ -120,7 +120,8 @@ class Benchmark:
         schemes = self.inputs.item_schemes, self.inputs.text_schemes
         if past.is_new(str([reading.languages, reading.add_start_token, *map(reading.scheme_for, schemes)])):
             # Python shows no lower level unasked, and shows this one as a bare line.
-            logging.getLogger("saslm").warning("saslm: %s", in_words("the model", reading, *schemes))
+            found = in_words("the model", reading, *schemes)
+            logging.getLogger("saslm").warning("saslm, at this step: %s", found)
 
     def check(self, module: Any, tokenizer: Any) -> None:
         """Refuse a start token or a tokenizer that does not fit, where that shows without a run."""
@@ -163,7 +164,7 @@ def _flattened(results: Mapping[str, Result]) -> Measurement:
 
 
 @contextmanager
-def random_state_kept(module: Any) -> Iterator[None]:
+def _random_state_kept(module: Any) -> Iterator[None]:
     """A class may draw random numbers even in evaluation mode, and training must not feel that."""
     import numpy
     import torch
