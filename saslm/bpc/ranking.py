@@ -58,7 +58,7 @@ def corrected(pairs: Sequence[UncorrectedPair], entries: Sequence[Entry]) -> lis
     both = both_readings(entries)
 
     def if_testable(pair: UncorrectedPair) -> UncorrectedPair:
-        if _have_one_seed(entries):
+        if _seeds(entries) == 1:
             return {**pair, **UNTESTED, "test": f"{NO_TEST}: one seed"}
         first, second = both.get(pair["first"]), both.get(pair["second"])
         if first and second and order_changes(pair["difference"], second[1] - first[1]):
@@ -90,7 +90,7 @@ def conclude(
     ranking = rank(entries, figures["differences"])
     of_layout = _turns_on_layout(entries)
     of_layout = of_layout or (_turns_on_layout(whole_lines["items"]) if whole_lines else [])
-    seen = [*of_layout, *_unequal_windows(entries), *[ONE_SEED] * _have_one_seed(entries)]
+    seen = [*of_layout, *_unequal_windows(entries), *[ONE_SEED] * (_seeds(entries) == 1)]
     reasons = list(dict.fromkeys([*withheld, *seen])) if len(entries) > 1 else []
     in_part = _too_much_left_out(whole_lines) if whole_lines and len(entries) > 1 else []
     if len(_fair(entries)) < 2:  # The whole lines give the only ranking.
@@ -173,9 +173,9 @@ def _turns_on_layout(entries: Sequence[Entry]) -> list[str]:
     return [f"{TURNS_ON_LAYOUT}: {both_orders(both, *rivals)}."] if rivals else []
 
 
-def _have_one_seed(entries: Sequence[Entry]) -> bool:
-    """Whether these are twins, each trained once."""
-    return any(isinstance(seeds := entry.get("seeds"), list) and len(seeds) == 1 for entry in entries)
+def _seeds(entries: Sequence[Entry]) -> int:
+    """How many times each was trained, if these are twins, and otherwise 0."""
+    return min((entry.get("seed_count", 0) for entry in entries), default=0)
 
 
 def _fair(entries: Sequence[Entry]) -> list[Entry]:
@@ -205,6 +205,10 @@ def _who_wins(entries: Sequence[Entry], differences: Sequence[Pair], where: str)
         return []
     ranking = rank(entries, differences)
     best, by_perplexity = ranking["winners"]["bpc"], ranking["winners"]["perplexity"]
+    against = _verdicts(best, _fair(entries), differences)
+    level = " or ".join(sorted(name for name in against if against[name] is not Verdict.BEATS))
+    if level and _seeds(entries):
+        return [f"No twin is named the best{where}: over seeds and text, {best} cannot be told from {level}."]
     verdict = [
         f"Best by bits per character{where}: {best or 'a tie'}.",
         f"Best by perplexity: {by_perplexity or 'a tie'}.",
@@ -214,9 +218,8 @@ def _who_wins(entries: Sequence[Entry], differences: Sequence[Pair], where: str)
             f"The two measures disagree. Trust bits per character: {by_perplexity} cuts the text into more "
             "tokens, and perplexity rewards it for asking an easier question more often."
         )
-    against = _verdicts(best, _fair(entries), differences)
-    if level := sorted(name for name in against if against[name] is not Verdict.BEATS):
-        verdict.append(f"But this run cannot tell {best} from {' or '.join(level)}: the lead may be chance.")
+    if level:
+        verdict.append(f"But this run cannot tell {best} from {level}: the lead may be chance.")
     return verdict
 
 

@@ -72,6 +72,7 @@ class Entry(Reading):
     model_scheme: NotRequired[str | None]
     share_of_words_changed: NotRequired[float]  # by a conversion that loses something
     shown_chars: NotRequired[int]
+    seed_count: NotRequired[int]  # of a twin
     line_by_line: NotRequired[LineByLine]
     documents: list[Unit]
     blocks: NotRequired[list[Unit]]

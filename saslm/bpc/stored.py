@@ -39,7 +39,7 @@ class BpcResult:
 def read_bpc(result: Result) -> BpcResult:
     """A stored result, checked. Its conclusions are drawn again, since it may be old or edited."""
     settings = checked({"use": "models"} | result.settings, Settings, "settings")
-    items = [_ABSENT | item if isinstance(item, dict) else item for item in result.items]
+    items = [_ABSENT | _seed_count(item) | item if isinstance(item, dict) else item for item in result.items]
     entries = checked(items, list[Entry], "items")
     if not entries:
         raise ShapeError("it has no model's figures", "Give the file as the command wrote it.")
@@ -55,6 +55,11 @@ def read_bpc(result: Result) -> BpcResult:
         return BpcResult(settings, entries, summary, [], None)
     training = checked(items, list[TwinTraining], "items")
     return BpcResult(settings, entries, summary, training, checked(result.summary["split"], Split, "summary"))
+
+
+def _seed_count(item: Mapping[str, Any]) -> dict[str, int]:
+    """Earlier releases only listed a twin's seeds."""
+    return {"seed_count": len(seeds)} if isinstance(seeds := item.get("seeds"), list) else {}
 
 
 def _still_true(figures: Measurement, entries: Sequence[Entry]) -> Measurement:

@@ -46,6 +46,7 @@ class Contender:
     tokenizer: TextTokenizer
     measure: Callable[[PreparedText], Sequence[Measured]]
     reading: Reading
+    is_twin: bool = False
 
     @property
     def bits(self) -> list[float]:
@@ -56,8 +57,6 @@ def summarise(
     text: PreparedText,
     contenders: Sequence[Contender],
     withheld: Sequence[str] = (),
-    *,
-    of_twins: bool = False,
 ) -> tuple[list[Entry], Summary]:
     """The entries and summary. If a model lost text, all are measured again on the lines that none lost."""
     entries, figures = _figures(text, contenders)
@@ -70,7 +69,12 @@ def summarise(
             f"{word.text!r} cannot be told from {word.returned!r} after conversion."
         )
     return entries, conclude(
-        entries, figures, whole, warnings, withheld, text=None if of_twins else text.corpus.digest
+        entries,
+        figures,
+        whole,
+        warnings,
+        withheld,
+        text=None if contenders[0].is_twin else text.corpus.digest,
     )
 
 
@@ -178,6 +182,8 @@ def _entry(text: PreparedText, contender: Contender, one_script: bool) -> Entry:
             )
         ],
     }
+    if contender.is_twin:
+        entry["seed_count"] = len(contender.runs)
     if "shortened_from" in contender.reading:
         entry["shortened_from"] = contender.reading["shortened_from"]
     if contender.shown.changes:

@@ -36,6 +36,7 @@ from saslm.twins.plan import SEEDS
 DEMO_VERSES = [FIXTURES / "text" / "demo.jsonl"]
 DEMO_PROSE = [FIXTURES / "text" / "sanskrit.txt"]
 DEMO_TOKENIZERS = ("codepoint", "grapheme")
+DEMO_STEPS = 100  # By then both have begun to overfit so small a text.
 
 LOG, MODELS, TWINS = "a training log's numbers", "--checkpoint", "training twins"
 # The flags that serve only some of the three uses.
@@ -194,6 +195,8 @@ def _from_twins(given: dict[str, Any]) -> Result:
             "number, or --demo."
         )
     documents = _documents(given, DEMO_VERSES)
+    if not given["tokenizers"]:
+        given["steps"] = given["steps"] or DEMO_STEPS
     options = ("steps", "seed", "seeds", "held_out", "window", "stride", "model_scheme", "scheme", "save")
     with progress("Training twins") as report:
         return compare_tokenizers(

@@ -98,14 +98,14 @@ def compare_tokenizers(
         measure_all, shown = partial(_measure_all, models, windows, target), text.shown(target)
         runs = measure_all(text)
         reading: Reading = {"vocab": entrant.streams.vocab_size, "window": window, "stride": windows.stride}
-        contenders.append(Contender(name, runs, shown, tokenizer, measure_all, reading))
+        contenders.append(Contender(name, runs, shown, tokenizer, measure_all, reading, is_twin=True))
         records.append(_training(entrant, by_seed, runs, parts, plan))
         twins += [Twin(name, each, twin.module, tokenizer, entrant.asked) for each, twin in by_seed.items()]
     if save is not None:
         from_first_rank(lambda: save_twins(save, twins, parts.held_out))
 
     withheld = _withheld(dict(zip(names, records, strict=True)), parts)
-    entries, summary = summarise(text, contenders, withheld, of_twins=True)
+    entries, summary = summarise(text, contenders, withheld)
     sizes = {part: chars_in(getattr(parts, part)) for part in ("training", "validation", "held_out")}
     split = sizes | {"unused": chars_in(documents) - sum(sizes.values())}
     settings = {
