@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from saslm.bpc.blocks import Corpus
-from saslm.bpc.figures import LUCK_OF_RANDOM_WEIGHTS
 from saslm.bpc.window import fitted_bits
 from saslm.errors import InputError
 from saslm.lm.load import with_window
@@ -87,10 +86,9 @@ def measure(
         cause = f"the tokenizer gives id {largest}, beyond the model's vocabulary of {model.vocab_size}"
         raise InputError(cause, "Give the tokenizer that it was trained with.", path=model.name)
     if may_shorten:
-        untrained_bits = (1 - LUCK_OF_RANDOM_WEIGHTS) * math.log2(model.vocab_size)
         is_short = max(corpus.by_document(corpus.chars)) <= SHORT_DOCUMENT_CHARS
         with window_reader(model, tokens, batch_size, progress) as read:
-            bits, size = fitted_bits(read, tokens, windows, untrained_bits=untrained_bits, is_short=is_short)
+            bits, size = fitted_bits(read, tokens, windows, is_short=is_short)
     else:
         bits, size = block_bits(model, tokens, windows, batch_size=batch_size, progress=progress), None
     for document, total in zip(corpus.documents, corpus.by_document(bits), strict=True):

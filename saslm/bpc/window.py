@@ -4,6 +4,7 @@ Every comparison is of the same tokens, read after much context and after little
 and easy stretches cancel.
 """
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -21,18 +22,17 @@ MOST_P = 0.01
 
 
 def fitted_bits(
-    read: Read, tokens: Tokens, windows: Windows, *, untrained_bits: float, is_short: bool
+    read: Read, tokens: Tokens, windows: Windows, *, is_short: bool
 ) -> tuple[list[float], int | None]:
     """The bits of each block, and the shorter window that gave them, if the model does clearly better in one.
 
-    A model that needs `untrained_bits` a token is taken to know nothing. Where every document `is_short`,
-    nothing is read twice unless the bits rise.
+    Where every document `is_short`, nothing is read twice unless the bits rise late in them.
     """
     sample = read(_sample_windows(windows.over_all(tokens)))
     size = None
     if sample and all(np.isfinite(bits).all() for bits in sample.values()):
         is_suspect = (not is_short or _rises_late(sample)) and _late_halves_gain(sample, read)
-        size = _shorter_window(sample, read, untrained_bits) if is_suspect else None
+        size = _shorter_window(sample, read, tokens) if is_suspect else None
     if size:
         return summed_by_block(read, tokens, Windows(size, size), {}), size
     return summed_by_block(read, tokens, windows, sample), None
@@ -54,9 +54,11 @@ def _rises_late(sample: Mapping[Window, Bits]) -> bool:
     return _gain(np.concatenate(late), np.concatenate(early)) > 2 * LEAST_GAIN
 
 
-def _shorter_window(sample: Mapping[Window, Bits], read: Read, untrained_bits: float) -> int | None:
+def _shorter_window(sample: Mapping[Window, Bits], read: Read, tokens: Tokens) -> int | None:
     """The power of two that reads the sample in clearly fewer bits than its own windows do, if one does."""
     long = np.concatenate(list(sample.values()))
+    # No luck takes random weights below an even guess among just the tokens that occur.
+    untrained_bits = math.log2(len({token for each in sample for token in tokens.ids[each.begin : each.end]}))
     found, best = None, long
     for size in _sizes_below(max(map(len, sample.values()))):
         cut = read(part for whole in sample for part in Windows(size, size).over(whole.begin, whole.end))
