@@ -13,8 +13,8 @@ from saslm.stats.verdict import FEWEST_PARTS, Verdict
 BPC = Measure("bpc", "bits per character", "bits", unit="bits", lower_is_better=True)
 
 XZ_SHOWS_LITTLE = (
-    "Beating xz shows little, since xz has read no corpus. Give --train-corpus to set a character n-gram "
-    "beside the model."
+    "Beating xz shows little, as does beating even guessing: neither has read a corpus. Give --train-corpus "
+    "to set a character n-gram beside the model."
 )
 EVEN_GUESSING = "even guessing"
 # Random weights favour some tokens, and by luck those may be the text's common ones. That saves up to this

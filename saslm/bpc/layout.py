@@ -13,7 +13,7 @@ from saslm.bpc.blocks import Corpus, cuts, evenly
 from saslm.files.corpus import Document
 
 # The sample is this share of the text's characters, within these bounds.
-SAMPLE_SHARE, FEWEST_SAMPLE_CHARS, MOST_SAMPLE_CHARS = 1 / 8, 6000, 50_000
+SAMPLE_SHARE, FEWEST_SAMPLE_CHARS, MOST_SAMPLE_CHARS = 1 / 8, 4000, 50_000
 LONGEST_LINE_CHARS = 400  # a longer line is cut, so that a few paragraphs cannot fill the sample
 LEAST_SHARE_NUMBERED = 0.5
 

@@ -9,7 +9,7 @@ from typing import Any
 from saslm.bpc.blocks import Corpus, Source
 from saslm.bpc.measure import MAX_DEFAULT_WINDOW, Measured, check_windows, measure, windows_for
 from saslm.bpc.ranking import unique_names
-from saslm.bpc.records import Baseline, Entry, Reading
+from saslm.bpc.records import Baseline, Entry, Windowing
 from saslm.bpc.scripts import paired_schemes
 from saslm.bpc.summary import Contender, shared_limits, summarise
 from saslm.bpc.text import PreparedText, prepare_text
@@ -112,14 +112,14 @@ def measure_bpc(
         shown = text.shown(schemes[place])
         run = measure(model, shown.corpus, windows, batch_size, report, may_shorten=may_shorten)
         capped |= not window and not run.shorter_window and windows.size < model.window
-        reading: Reading = {"vocab": model.vocab_size, "window": windows.size, "stride": windows.stride}
+        windowing: Windowing = {"vocab": model.vocab_size, "window": windows.size, "stride": windows.stride}
         if size := run.shorter_window:
-            reading |= {"window": size, "stride": size, "shortened_from": windows.size}
+            windowing |= {"window": size, "stride": size, "shortened_from": windows.size}
             windows = Windows(size, size)
-        runs = with_lines(run, model, windows, schemes[place], text)
-        again = partial(measure_again, entry, windows, schemes[place])
-        contenders.append(Contender(model.name, runs, shown, model.tokenizer, again, reading))
-        described.append({**describe(model), **reading})
+        runs = with_lines(run, model, windows, shown.converted_to, text)
+        again = partial(measure_again, entry, windows, shown.converted_to)
+        contenders.append(Contender(model.name, runs, shown, model.tokenizer, again, windowing))
+        described.append({**describe(model), **windowing})
         spelt |= set() if lm_eval_windows else _spelt_out(model, text.corpus)
         del model
         if len(contenders) < len(given):

@@ -36,7 +36,7 @@ class LostText(TypedDict):
     returned: str
 
 
-class Reading(TypedDict, total=False):
+class Windowing(TypedDict, total=False):
     """How a model read the text. `shortened_from` is the window that it did worse in, if there was one."""
 
     vocab: int
@@ -54,7 +54,7 @@ class LineByLine(TypedDict):
     text: str
 
 
-class Entry(Reading):
+class Entry(Windowing):
     """One model's figures. A row from a training log has none of the optional fields."""
 
     name: str

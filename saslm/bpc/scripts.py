@@ -25,6 +25,7 @@ class Shown:
     scheme: str | None
     changes: dict[str, Change]
     share_of_words_changed: float = 0.0
+    converted_to: str | None = None  # `scheme`, unless the text was in it already
 
 
 def paired_schemes(model_scheme: str | Sequence[str] | None, count: int) -> list[str | None]:
@@ -42,21 +43,26 @@ def in_script(corpus: Corpus, model_scheme: str | None, scheme: str | None) -> S
         return Shown(corpus, None, {})
     documents, all_ends = [], []
     changes: dict[str, Change] = {}
-    sources, words, changed_words = _sources(corpus.documents, scheme), 0, 0
+    sources, changed_words = _sources(corpus.documents, scheme), 0
     for document, ends, source in zip(corpus.documents, corpus.ends, sources, strict=True):
         text = _converted(document.text, model_scheme, source)
+        if text == document.text:
+            documents.append(document)
+            all_ends.append(list(ends))
+            continue
         blocks = pieces(document.text, ends[:-1])
         inner = accumulate(len(_converted(block, model_scheme, source)) for block in blocks)
         documents.append(replace(document, text=text))
         all_ends.append([*(min(end, len(text)) for end in inner), len(text)])
         counts = Counter(_WORD.findall(document.text))
-        words += counts.total()
-        if text != document.text:
-            for change in _lost_words(counts, model_scheme, source or detect_scheme(document.text)):
-                changes.setdefault(document.id, change)
-                changed_words += counts[change.text]
+        for change in _lost_words(counts, model_scheme, source or detect_scheme(document.text)):
+            changes.setdefault(document.id, change)
+            changed_words += counts[change.text]
+    if documents == list(corpus.documents):
+        return Shown(corpus, model_scheme, {})
+    words = sum(len(_WORD.findall(document.text)) for document in corpus.documents)
     shown = Corpus(documents, all_ends, corpus.by_block)
-    return Shown(shown, model_scheme, changes, changed_words / max(1, words))
+    return Shown(shown, model_scheme, changes, changed_words / max(1, words), converted_to=model_scheme)
 
 
 def _converted(text: str, model_scheme: str, source: str | None) -> str:

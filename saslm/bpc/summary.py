@@ -22,10 +22,10 @@ from saslm.bpc.records import (
     Interval,
     LostText,
     Measurement,
-    Reading,
     Summary,
     UncorrectedPair,
     WholeLines,
+    Windowing,
 )
 from saslm.bpc.scripts import Shown
 from saslm.bpc.text import PreparedText
@@ -45,7 +45,7 @@ class Contender:
     shown: Shown
     tokenizer: TextTokenizer
     measure: Callable[[PreparedText], Sequence[Measured]]
-    reading: Reading
+    windowing: Windowing
     is_twin: bool = False
 
     @property
@@ -65,8 +65,8 @@ def summarise(
     if _share_a_script(contenders) and (changes := contenders[0].shown.changes):
         word = next(iter(changes.values()))
         warnings.append(
-            f"--model-scheme makes the text a little easier in {counted(len(changes), 'document')}: "
-            f"{word.text!r} cannot be told from {word.returned!r} after conversion."
+            f"Conversion to {contenders[0].shown.scheme} makes the text a little easier in "
+            f"{counted(len(changes), 'document')}: {word.text!r} cannot be told from {word.returned!r}."
         )
     return entries, conclude(
         entries,
@@ -79,7 +79,7 @@ def summarise(
 
 
 def _share_a_script(contenders: Sequence[Contender]) -> bool:
-    return len({contender.shown.scheme for contender in contenders}) == 1
+    return len({contender.shown.converted_to for contender in contenders}) == 1
 
 
 def _figures(text: PreparedText, contenders: Sequence[Contender]) -> tuple[list[Entry], Measurement]:
@@ -101,13 +101,15 @@ def _figures(text: PreparedText, contenders: Sequence[Contender]) -> tuple[list[
 
 
 def _on_whole_lines(text: PreparedText, contenders: Sequence[Contender]) -> WholeLines | None:
-    kept = whole_lines(text.corpus, [(each.tokenizer, each.shown.scheme) for each in contenders], text.scheme)
+    kept = whole_lines(
+        text.corpus, [(each.tokenizer, each.shown.converted_to) for each in contenders], text.scheme
+    )
     if kept is None:
         return None
     part, again = text.part(kept.corpus), []
     for contender in contenders:
         again.append(
-            replace(contender, runs=contender.measure(part), shown=part.shown(contender.shown.scheme))
+            replace(contender, runs=contender.measure(part), shown=part.shown(contender.shown.converted_to))
         )
     entries, figures = _figures(part, again)
     chars = sum(text.corpus.chars)
@@ -126,7 +128,7 @@ def _on_whole_lines(text: PreparedText, contenders: Sequence[Contender]) -> Whol
 
 def shared_limits(text: PreparedText, schemes: Sequence[str | None]) -> list[str]:
     counts = "Characters (code points) and bytes are counted on the text as given, after NFC"
-    if named := [scheme for scheme in dict.fromkeys(schemes) if scheme]:
+    if named := [target for scheme in dict.fromkeys(schemes) if (target := text.shown(scheme).converted_to)]:
         counts += f", not on the {' or '.join(named)} that a model was shown"
     limits = [ONE_TEXT, PERPLEXITY, f"{counts}."]
     if text.ngram:
@@ -169,9 +171,9 @@ def _entry(text: PreparedText, contender: Contender, one_script: bool) -> Entry:
         "round_trip_example": lost,
         "model_scheme": contender.shown.scheme,
         "shown_chars": sum(contender.shown.corpus.chars),
-        "vocab": contender.reading["vocab"],
-        "window": contender.reading["window"],
-        "stride": contender.reading["stride"],
+        "vocab": contender.windowing["vocab"],
+        "window": contender.windowing["window"],
+        "stride": contender.windowing["stride"],
         "documents": [
             {"id": document.id, "bits": spent, "chars": chars, "bytes": size, "tokens": length}
             for document, spent, chars, size, length in zip(
@@ -184,8 +186,8 @@ def _entry(text: PreparedText, contender: Contender, one_script: bool) -> Entry:
     }
     if contender.is_twin:
         entry["seed_count"] = len(contender.runs)
-    if "shortened_from" in contender.reading:
-        entry["shortened_from"] = contender.reading["shortened_from"]
+    if "shortened_from" in contender.windowing:
+        entry["shortened_from"] = contender.windowing["shortened_from"]
     if contender.shown.changes:
         entry["share_of_words_changed"] = contender.shown.share_of_words_changed
     if (line_bits := contender.runs[0].line_bits) is not None and text.lines:

@@ -10,7 +10,9 @@ from saslm.bpc.baselines import Cost, ngram_cost, xz_cost
 from saslm.bpc.blocks import Corpus, Source, in_blocks, read_texts
 from saslm.bpc.layout import bare_lines
 from saslm.bpc.scripts import Shown, in_script
-from saslm.files.decode import AnyPath
+from saslm.files.bundled import FIXTURES
+from saslm.files.corpus import Document
+from saslm.files.decode import AnyPath, read_text
 from saslm.text.schemes import resolve_scheme
 
 if TYPE_CHECKING:
@@ -50,6 +52,12 @@ class PreparedText:
     def part(self, corpus: Corpus) -> "PreparedText":
         """Some of this text, with the same kinds of baseline. A run's checkpoints all ask for one part."""
         return self._parts.setdefault(corpus.digest, replace(self, corpus=corpus))
+
+
+def bundled_pieces(language: str) -> list[Document]:
+    """A language's bundled text. Each line is a document, so that layout decides nothing."""
+    lines = read_text(FIXTURES / "text" / f"{language}.txt").splitlines()
+    return [Document(f"{language}-{number}", line) for number, line in enumerate(lines, 1) if line]
 
 
 def prepare_text(

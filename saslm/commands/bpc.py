@@ -27,6 +27,8 @@ from saslm.files.corpus import Document, read_documents
 from saslm.files.guard import ROWS, Target
 from saslm.files.result import Result
 from saslm.lm.factory import is_factory
+from saslm.lm.model import LanguageModel
+from saslm.lm.reading import bundled_text
 from saslm.lm.shards import is_first_rank
 from saslm.lm.spec import ModelSpec
 from saslm.report.bpc_plot import PLOT, check_plot_path, save_bpc_plot
@@ -34,7 +36,6 @@ from saslm.report.views.bpc import part
 from saslm.twins.plan import SEEDS
 
 DEMO_VERSES = [FIXTURES / "text" / "demo.jsonl"]
-DEMO_PROSE = [FIXTURES / "text" / "sanskrit.txt"]
 DEMO_TOKENIZERS = ("codepoint", "grapheme")
 DEMO_STEPS = 100  # By then both have begun to overfit so small a text.
 
@@ -158,7 +159,9 @@ def _from_log(given: dict[str, Any]) -> Result:
 
 
 def _from_models(given: dict[str, Any]) -> Result:
-    from saslm.bpc.models import measure_bpc
+    from saslm.bpc.models import Model, measure_bpc
+    from saslm.bpc.text import bundled_pieces
+    from saslm.runs.reading import adapted, find_reading, schemes_of
     from saslm.twins.vocabulary import parse_recipe
 
     checkpoints, tokenizers = given["checkpoints"], given["tokenizers"] or (None,)
@@ -173,17 +176,35 @@ def _from_models(given: dict[str, Any]) -> Result:
     specs = [ModelSpec(checkpoint, tokenizer, **given["loading"]) for checkpoint, tokenizer in pairs]
     if any(map(is_factory, checkpoints)):
         specs = [spec if is_factory(spec.checkpoint) else replace(spec, model_args={}) for spec in specs]
-    documents = _documents(given, DEMO_PROSE)
+    models: list[Model] = list(specs)
+    documents, language = _documents(given), "sanskrit"
+    may_convert = not (given["lm_eval_windows"] or given["model_scheme"])
+    if given["demo"]:
+        if may_convert:  # The text is in the first model's language.
+            first = load_for_command(specs[0])
+            language = find_reading(first).languages[0]
+            models[0] = specs[0] if specs[1:] else first  # Only one is in memory at a time.
+            del first
+        documents = bundled_pieces(language)[: given["limit"]]
+    schemes = schemes_of((document.text, given["scheme"]) for document in documents)
+
+    def scheme_for(model: LanguageModel) -> str | None:
+        return adapted(model, schemes, None, note)[1]
+
     options = ("train_corpus", "window", "stride", "lm_eval_windows", "model_scheme", "scheme", "batch_size")
     with progress("Scoring characters") as report:
-        return measure_bpc(
-            specs,
+        result = measure_bpc(
+            models,
             documents,
+            scheme_for=scheme_for if may_convert else None,
             corpus_field=given["fields"].get("text"),
             load=load_for_command,
             progress=report,
             **{name: given[name] for name in options},
         )
+    if given["demo"]:
+        result.settings["subset"] = bundled_text(language)
+    return result
 
 
 def _from_twins(given: dict[str, Any]) -> Result:
@@ -208,10 +229,14 @@ def _from_twins(given: dict[str, Any]) -> Result:
         )
 
 
-def _documents(given: dict[str, Any], demo: Sequence[Path]) -> list[Document]:
+def _documents(given: dict[str, Any], demo: Sequence[Path] = ()) -> list[Document]:
     if given["demo"] == bool(given["texts"]):
         raise click.UsageError("Name a text, or pass --demo, but not both.")
     if unknown := given["fields"].keys() - {"text"}:
         raise InputError(f"a document has no field {min(unknown)!r}", "Only --field text=NAME applies here.")
-    documents = read_documents(given["texts"] or demo, field=given["fields"].get("text"))
-    return list(islice(documents, given["limit"]))
+    paths = given["texts"] or demo
+    return (
+        list(islice(read_documents(paths, field=given["fields"].get("text")), given["limit"]))
+        if paths
+        else []
+    )

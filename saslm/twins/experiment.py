@@ -12,7 +12,7 @@ from saslm.bpc.baselines import MAX_PRIMING_CHARS
 from saslm.bpc.blocks import Source, in_blocks, read_texts
 from saslm.bpc.measure import Measured, check_windows, measure, tokenize
 from saslm.bpc.ranking import unique_names
-from saslm.bpc.records import CurvePoint, Reading, SeedSpread, TwinTraining
+from saslm.bpc.records import CurvePoint, SeedSpread, TwinTraining, Windowing
 from saslm.bpc.scripts import in_script, paired_schemes
 from saslm.bpc.summary import Contender, shared_limits, summarise
 from saslm.bpc.text import PreparedText
@@ -95,10 +95,15 @@ def compare_tokenizers(
     for name, entrant, target in zip(names, entrants, schemes, strict=True):
         by_seed, tokenizer = {each: next(trained) for each in all_seeds}, entrant.vocabulary.tokenizer
         models = [wrap_model(twin.module, tokenizer, name=name) for twin in by_seed.values()]
-        measure_all, shown = partial(_measure_all, models, windows, target), text.shown(target)
+        shown = text.shown(target)
+        measure_all = partial(_measure_all, models, windows, shown.converted_to)
         runs = measure_all(text)
-        reading: Reading = {"vocab": entrant.streams.vocab_size, "window": window, "stride": windows.stride}
-        contenders.append(Contender(name, runs, shown, tokenizer, measure_all, reading, is_twin=True))
+        windowing: Windowing = {
+            "vocab": entrant.streams.vocab_size,
+            "window": window,
+            "stride": windows.stride,
+        }
+        contenders.append(Contender(name, runs, shown, tokenizer, measure_all, windowing, is_twin=True))
         records.append(_training(entrant, by_seed, runs, parts, plan))
         twins += [Twin(name, each, twin.module, tokenizer, entrant.asked) for each, twin in by_seed.items()]
     if save is not None:

@@ -33,7 +33,7 @@ Row = dict[str, str | None]
 def part(result: Result) -> Part:
     found = read_bpc(result)
     models = [entry["name"] for entry in found.entries]
-    if short := short_names(models):
+    if short := _without_folders(models):
         found = read_bpc(renamed(result, short))
     entries, summary, whole = found.entries, found.summary, found.summary["whole_lines"]
     finding, names = _finding(found), [entry["name"] for entry in entries]
@@ -47,7 +47,7 @@ def part(result: Result) -> Part:
     return Part(title or in_words(names), finding, blocks, () if title else models)
 
 
-def short_names(names: Sequence[str]) -> dict[str, str]:
+def _without_folders(names: Sequence[str]) -> dict[str, str]:
     """Each long path among the names, cut to the fewest last parts that tell all the names apart."""
     parts = {name: re.split(r"[\\/]", name.rstrip("\\/")) for name in names}
     for count in range(1, max(map(len, parts.values()))):
