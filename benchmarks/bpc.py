@@ -80,7 +80,7 @@ def twins(folder):
     result, _, seconds = run_bpc(
         gita, "--tokenizer", "codepoint", "--tokenizer", "grapheme", "--save", folder
     )
-    print(f"Two twins on the Gita, the whole command: {seconds:.0f} s")
+    print(f"Two twins on the Gita, three seeds each, the whole command: {seconds:.0f} s")
     for item in result.items:
         print(f"  {item['name']}: perplexity {item['perplexity']:.2f}, {item['bpc']:.3f} bits per character")
     for baseline in result.summary["baselines"]:
