@@ -7,20 +7,21 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from saslm.comparison.figures import figures_of_files
 from saslm.errors import InputError
 from saslm.files.folders import warn_of_input
-from saslm.files.result import Result
+from saslm.files.result import Result, digest
 from saslm.lm.load import check_vocabulary, unwrapped, wrap_model
 from saslm.lm.model import LanguageModel
 from saslm.lm.reading import LANGUAGES, Reading, in_words
 from saslm.lm.spec import ModelSpec
 from saslm.lm.tokenizer import wrap_tokenizer
 from saslm.progress import no_progress
-from saslm.runs.evaluate.inputs import read_inputs, with_bundled
+from saslm.runs.evaluate.inputs import Inputs, read_inputs, with_bundled
 from saslm.runs.evaluate.plan import Plan
 from saslm.runs.evaluate.steps import measure_text, score_choices, why_no_bits
 from saslm.runs.reading import as_read
@@ -91,7 +92,10 @@ class Benchmark:
             model_scheme=model_scheme,
             batch_size=batch_size,
         )
-        self.inputs = read_inputs(self.plan)
+        inputs = read_inputs(self.plan)
+        self.inputs = replace(
+            inputs, bundled=_bundled_for(digest([inputs.hashes, self.plan.tasks, limit], 16))
+        )
 
     def measure(self, module: Any, tokenizer: Any) -> Measurement:
         with _random_state_kept(module):
@@ -144,6 +148,12 @@ def metrics(model: Any, tokenizer: Any, **options: Any) -> dict[str, float]:
     The names stay the same for one model. Each warning of `score` and `bpc` is an `InputWarning`, once.
     """
     return Benchmark(**options).measure(model, tokenizer).values
+
+
+@lru_cache(2)
+def _bundled_for(options: str) -> dict[tuple[str, ...], Inputs]:
+    """A place for the bundled items of these options. They take seconds to make, and a loop asks again."""
+    return {}
 
 
 def _flattened(results: Mapping[str, Result]) -> Measurement:
