@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from common import DATA, MODELS, timed
+from safetensors.numpy import load_file, save_file
 
 ITEMS = 918
 RUN = MODELS / "aurobindo"
@@ -49,6 +50,13 @@ with TemporaryDirectory() as scratch:
     print(f"lm-eval: {theirs:.1f} s, {theirs / ours:.1f}x.")
     (folder / "long").mkdir()
     for step in range(40):
-        (folder / "long" / f"checkpoint-{step}").symlink_to(checkpoints[step % 4])
+        copy = folder / "long" / f"checkpoint-{step}"
+        copy.mkdir()
+        for file in checkpoints[step % 4].glob("*.json"):
+            (copy / file.name).symlink_to(file)
+        # Equal weights would count once.
+        weights = load_file(checkpoints[step % 4] / "model.safetensors")
+        scaled = {name: value * (1 + step / 1000) for name, value in weights.items()}
+        save_file(scaled, copy / "model.safetensors", {"format": "pt"})
     long_peak, seconds = timed(lambda: sweep(folder / "long", items, folder / "forty"))
     print(f"Peak memory: {peak:,.0f} MiB for 4 checkpoints, {long_peak:,.0f} MiB for 40 ({seconds:.0f} s).")

@@ -5,7 +5,7 @@ been the pair, so the correction counts every pair.
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from statistics import fmean, median
@@ -48,18 +48,25 @@ def rank(models: Mapping[str, Run], *, share: float = 1.0) -> Ranking:
     return ranking
 
 
-def scores_of(results: Iterable[Result]) -> Run:
-    """What `rank` needs of one model's results, without the items' text."""
+def scores_of(results: Mapping[str, Result]) -> Run:
+    """What `rank` needs of one model's results, by file name, without the items' text.
+
+    A task that is named as its command takes its file's name, so two texts' bits stay apart.
+    """
     tasks: dict[str, TaskScores] = {}
     warnings: list[str] = []
-    for result in results:
+    for file, result in results.items():
         for run in runs_of(result, result.command, by_block=has_blocks(result)):
             warnings += run.warnings
             for name, task in run.tasks.items():
-                label = f"{name} (written)" if run.kind == "grade" else name
-                numbered = (f"{label} {n}" if n > 1 else label for n in range(1, len(tasks) + 2))
-                tasks[next(free for free in numbered if free not in tasks)] = _lightened(task)
+                label = task_label(file if name == result.command else name, is_written=run.kind == "grade")
+                tasks[label] = _lightened(task)
     return Run("", "", "ranking", tasks, warnings)
+
+
+def task_label(task: str, *, is_written: bool) -> str:
+    """A task's name in a ranking, where one task may be both scored and answered."""
+    return f"{task} (written)" if is_written else task
 
 
 def _lightened(task: TaskScores) -> TaskScores:
@@ -139,7 +146,7 @@ def rank_sides(
         "caveats": [f"{task.task}: {task.caveat}" for task in tasks if task.caveat]
         + [f"No verdict on {task.task}: {task.withheld}." for task in tasks if task.withheld],
         "method": _method({task: measured[task] for task in fair or values}, tests),
-        "verdict": _verdict(standings),
+        "verdict": _verdict(standings) if fair else f"None is named the best: {tasks[0].withheld}.",
         "warnings": [],
     }
 

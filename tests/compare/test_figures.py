@@ -123,7 +123,7 @@ def swept(*credits):
     return sweep_of(
         [{"model": name, "run": "run", "step": n, "cause": None} for n, name in enumerate(results)],
         {name: figures_of(result) for name, result in results.items()},
-        {name: scores_of([result]) for name, result in results.items()},
+        {name: scores_of({"score": result}) for name, result in results.items()},
     )
 
 

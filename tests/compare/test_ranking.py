@@ -10,8 +10,12 @@ from tests.compare.test_compare import graded, measured, rows, saved
 from tests.compare.test_foreign_results import bare_bpc
 
 
+def by_file(results):
+    return {result.command: result for result in results}
+
+
 def rank(models):
-    return ranking.rank({name: ranking.scores_of(results) for name, results in models.items()})
+    return ranking.rank({name: ranking.scores_of(by_file(results)) for name, results in models.items()})
 
 
 def order(found):

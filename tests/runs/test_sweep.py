@@ -83,7 +83,7 @@ def test_only_what_is_new_or_changed_is_scored_again(run, home):
     assert "Loading" not in sweep(run).stderr and Path("out/sweep.json").read_bytes() == first
     save_run("run", {10: 12, 4000: 24})
     loaded = [line for line in sweep(run).stderr.splitlines() if line.startswith("Loading")]
-    assert loaded == ["Loading ckpt-10.pt", "Loading ckpt-4000.pt"]
+    assert loaded == ["Loading ckpt-4000.pt", "Loading ckpt-10.pt"]
     assert saslm.read_result("out/sweep.json").items[0]["value"] == 0.75
     assert sweep(run, "--limit", 4).stderr.count("Loading") == 4
 
@@ -92,7 +92,7 @@ def test_a_broken_checkpoint_is_reported_and_tried_again(run, home):
     save_run("run", {500: "half-written"})
     assert "1 checkpoint could not be scored: ckpt-500.pt" in sweep(run).stdout
     assert len(saslm.read_result("out/sweep.json").summary["ranking"]) == 3
-    save_run("run", {500: 24})
+    save_run("run", {500: 22})
     assert "could not" not in sweep(run).stdout
     save_run("run", dict.fromkeys((10, 200, 500, 3000), "broken"))
     assert "no checkpoint could be scored" in sweep(run, status=2).stderr

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
-from saslm.comparison.sweep import CheckpointRecord, Rise, Sweep, read_sweep
+from saslm.comparison.sweep import CheckpointRecord, Counted, Rise, Step, Sweep, read_sweep
 from saslm.files.result import Result
 from saslm.report.content import Block, Note, Part, Table
 from saslm.report.plots import Curve, Curves, Line, linear_axis
@@ -23,10 +24,28 @@ _CURVES_NOTE = (
 )
 
 
+@dataclass(frozen=True)
+class _Axis:
+    """How one kind of count is named: over a column, in a sentence, and with a number."""
+
+    heading: str
+    plural: str
+    point: str
+
+
+_AXES: dict[Counted, _Axis] = {
+    "step": _Axis("step", "steps", "step {}"),
+    "epoch": _Axis("epoch", "epochs", "epoch {}"),
+    "token": _Axis("tokens", "tokens seen", "{} tokens"),
+    "word": _Axis("words", "words seen", "{} words"),
+    "word or token": _Axis("words or tokens", "words or tokens seen", "{} words or tokens"),
+}
+
+
 def part(result: Result, *, closing: str = "") -> Part:
     sweep = read_sweep(result)
     summary = sweep.summary
-    finding = " ".join([*summary["verdict"], *summary.get("groups", ())])
+    finding = " ".join([*summary.get("reading", ()), *summary["verdict"], *summary.get("groups", ())])
     blocks: list[Block] = [Note(finding), *_tables(sweep), *_curves(sweep), *_rises(sweep)]
     blocks += [Note(closing)] if closing else []
     is_broken = any(each["cause"] for each in summary["checkpoints"])
@@ -54,22 +73,24 @@ def _number(figure: Figure, value: float) -> str:
 def _tables(sweep: Sweep) -> list[Block]:
     """The ranking, and then the tasks a few at a time, so that no table is wider than a screen."""
     summary = sweep.summary
-    steps = {
-        each["model"]: "-" if each["step"] is None else f"{each['step']:,}" for each in summary["checkpoints"]
-    }
+    records = {each["model"]: each for each in summary["checkpoints"] if not each.get("same_as")}
     blocks: list[Block] = []
-    if ranked := summary["ranked"]:
+    for ranked in summary.get("rankings") or filter(None, [summary["ranked"]]):
+        is_open = all(each["tied_with_best"] for each in ranked["models"])
         rows = [
             [
                 each["model"],
                 str(each["rank"]),
-                steps.get(each["model"], "-"),
-                _place(each["rank"], each["behind"]),
+                _when(records[each["model"]]) if each["model"] in records else "-",
+                _place(each["rank"], each["behind"], is_open=is_open),
             ]
             for each in ranked["models"]
         ]
-        headers = ["checkpoint", "rank", "step", "against the best"]
-        blocks.append(Table("Ranking", headers, rows, (0, 3), note=ranked["method"]))
+        headers = ["checkpoint", "rank", _unit_of_steps(sweep), "against the best"]
+        title = str(ranked.get("title", ""))
+        caption = f"Ranking {title[:1].lower()}{title[1:]}".strip()
+        withheld = [caveat for caveat in ranked["caveats"] if caveat.startswith("No verdict")]
+        blocks.append(Table(caption, headers, rows, (0, 3), note=" ".join([ranked["method"], *withheld])))
     columns = list(grouped([each for each in sweep.figures if not each.family], _title).items())
     for start in range(0, len(columns), MOST_COLUMNS):
         some = dict(columns[start : start + MOST_COLUMNS])
@@ -78,7 +99,7 @@ def _tables(sweep: Sweep) -> list[Block]:
             {each.model: _cell(each, with_cheat=len(cheats[title]) > 1) for each in figures}
             for title, figures in some.items()
         ]
-        rows = [[model, *(column.get(model, "-") for column in cells)] for model in steps]
+        rows = [[model, *(column.get(model, "-") for column in cells)] for model in records]
         rows.append(
             ["best cheat", *("its own" if len(found) > 1 else min(found) for found in cheats.values())]
         )
@@ -94,10 +115,33 @@ def _tables(sweep: Sweep) -> list[Block]:
     return blocks
 
 
-def _place(rank: int, behind: Sequence[str]) -> str:
-    return (
-        "the best" if rank == 1 else f"behind on {', '.join(behind)}" if behind else "cannot be told from it"
-    )
+def _place(rank: int, behind: Sequence[str], *, is_open: bool) -> str:
+    if rank == 1:
+        return "not shown to be better" if is_open else "the best"
+    return f"behind on {', '.join(behind)}" if behind else "cannot be told from it"
+
+
+def _counts(checkpoint: CheckpointRecord) -> Counted:
+    return checkpoint.get("counts", "step")
+
+
+def _unit_of_steps(sweep: Sweep) -> str:
+    stepped = [each for each in sweep.summary["checkpoints"] if each["step"] is not None]
+    return " or ".join(dict.fromkeys(_AXES[_counts(each)].heading for each in stepped)) or "step"
+
+
+def _when(checkpoint: CheckpointRecord) -> str:
+    if checkpoint["step"] is None:
+        return "final" if checkpoint.get("is_final") else "-"
+    return _count(checkpoint["step"])
+
+
+def _count(step: Step) -> str:
+    """A step as a table or an axis has it: 4,731, or 10M where that is exact."""
+    for size, letter in ((10**9, "B"), (10**6, "M")):
+        if step >= size and step % (size // 100) == 0:
+            return f"{step / size:g}{letter}"
+    return f"{step:,}"
 
 
 def _cell(figure: Figure, *, with_cheat: bool) -> str:
@@ -123,7 +167,7 @@ def _rises(sweep: Sweep) -> list[Block]:
 
     def when(rise: Rise) -> str:
         if rise["step"] is not None:
-            return f"{rise['step']:,}" + (f" ({weak[rise['task']]} only)" if rise["task"] in weak else "")
+            return _count(rise["step"]) + (f" ({weak[rise['task']]} only)" if rise["task"] in weak else "")
         return (
             "not twice running"
             if (rise["run"], rise["task"], rise["measure"], rise["family"]) in above
@@ -132,8 +176,8 @@ def _rises(sweep: Sweep) -> list[Block]:
 
     rows = [[rise["run"], rise["task"], rise["family"] or "-", when(rise)] for rise in sweep.summary["rises"]]
     table = Table(
-        "The step at which each first beats the cheats",
-        ["run", "task", "family", "step"],
+        "When each first beats the cheats",
+        ["run", "task", "family", _unit_of_steps(sweep)],
         rows,
         (0, 1, 2),
         folded=True,
@@ -142,14 +186,24 @@ def _rises(sweep: Sweep) -> list[Block]:
 
 
 def _curves(sweep: Sweep) -> list[Block]:
-    checkpoints: dict[str | None, CheckpointRecord] = {
-        each["model"]: each for each in sweep.summary["checkpoints"] if each["step"] is not None
-    }
+    """The curves of the runs that count steps, apart from those that count epochs or words."""
+    stepped = [each for each in sweep.summary["checkpoints"] if each["step"] is not None]
+    return [
+        block
+        for unit, members in grouped(stepped, _counts).items()
+        for block in _curves_along(_AXES[unit], {each["model"]: each for each in members}, sweep)
+    ]
+
+
+def _curves_along(
+    axis: _Axis, checkpoints: Mapping[str | None, CheckpointRecord], sweep: Sweep
+) -> list[Block]:
     stepped = [figure for figure in sweep.figures if figure.model in checkpoints]
     steps = sorted({checkpoints[figure.model]["step"] or 0 for figure in stepped})
     if len(steps) < 2:
         return []
-    colours = list(dict.fromkeys(map(_colour, sweep.summary["checkpoints"])))
+    colours = list(dict.fromkeys(map(_colour, checkpoints.values())))
+    runs = {each["run"] for each in checkpoints.values()}
     place, scale = _step_axis(steps)
 
     def curve(title: str, figures: Sequence[Figure]) -> Curve:
@@ -158,16 +212,17 @@ def _curves(sweep: Sweep) -> list[Block]:
             rise
             for rise in sweep.summary["rises"]
             if (rise["task"], rise["measure"], rise["family"]) == (last.task, last.measure.name, last.family)
+            and rise["run"] in runs
         ]
         return _curve(title, figures, checkpoints, rises, place, steps, colours)
 
-    note = f"Steps run from left to right{scale}. {_CURVES_NOTE}"
+    note = f"{axis.plural.capitalize()} run from left to right{scale}. {_CURVES_NOTE}"
     tasks = {
         title: grouped(figures, lambda each: each.family)
         for title, figures in grouped(stepped, _title).items()
     }
     whole = [curve(title, families[None]) for title, families in tasks.items()]
-    blocks: list[Block] = [Curves("Learning curves", note, colours, whole)]
+    blocks: list[Block] = [Curves(f"Learning curves, by {axis.heading}", note, colours, whole)]
     for title, families in tasks.items():
         if curves := [curve(family, figures) for family, figures in families.items() if family]:
             blocks.append(Curves(f"Each phenomenon of {title}", note, colours, curves))
@@ -179,7 +234,7 @@ def _colour(checkpoint: CheckpointRecord) -> str:
     return checkpoint["group"] or checkpoint["run"]
 
 
-def _step_axis(steps: Sequence[int]) -> tuple[Callable[[int], float], str]:
+def _step_axis(steps: Sequence[Step]) -> tuple[Callable[[Step], float], str]:
     """A function that places a step, and words for its scale: logarithmic if steps crowd the start."""
     is_crowded = steps[len(steps) // 2] - steps[0] < (steps[-1] - steps[0]) / 4
     scaled = (lambda step: math.log1p(max(0, step))) if is_crowded else float
@@ -192,8 +247,8 @@ def _curve(
     figures: Sequence[Figure],
     checkpoints: Mapping[str | None, CheckpointRecord],
     rises: Sequence[Rise],
-    place: Callable[[int], float],
-    steps: Sequence[int],
+    place: Callable[[Step], float],
+    steps: Sequence[Step],
     colours: Sequence[str],
 ) -> Curve:
     last = figures[-1]
@@ -218,10 +273,10 @@ def _curve(
     labels: list[tuple[float, str]] = []
     for step in reversed(steps):
         if not labels or labels[-1][0] - place(step) >= 100 / MOST_STEP_LABELS:
-            labels.append((place(step), f"{step:,}"))
+            labels.append((place(step), _count(step)))
     return Curve(
         title + ", %" * (scale == 100) + " (fewer is better)" * last.measure.lower_is_better,
-        f"{_rise(rises, last)} {caveat_of([last])}".strip(),
+        f"{_rise(rises, last, _AXES[_counts(checkpoints[last.model])])} {caveat_of([last])}".strip(),
         axis,
         labels,
         lines,
@@ -235,7 +290,7 @@ def _ends(figure: Figure) -> tuple[float, ...]:
     return tuple(end if math.isfinite(end) else found.value for end in (found.value, found.low, found.high))
 
 
-def _rise(rises: Sequence[Rise], last: Figure) -> str:
+def _rise(rises: Sequence[Rise], last: Figure, axis: _Axis) -> str:
     if not (cheat := last.best_cheat):
         return "It has no cheat beside it."
     steps = sorted({rise["step"] for rise in rises if rise["step"] is not None})
@@ -244,6 +299,6 @@ def _rise(rises: Sequence[Rise], last: Figure) -> str:
         return f"The last checkpoint beats {rival}, but no later one confirms it."
     if not steps:
         return f"Not shown to beat {rival}."
-    when = f"{steps[0]:,}" + (f" to {steps[-1]:,}" if steps[1:] else "")
+    when = _count(steps[0]) + (f" to {_count(steps[-1])}" if steps[1:] else "")
     runs = f", in {sum(rise['step'] is not None for rise in rises)} of {len(rises)} runs" if rises[1:] else ""
-    return f"Beats {rival} from step {when}{runs}."
+    return f"Beats {rival} from {axis.point.format(when)}{runs}."

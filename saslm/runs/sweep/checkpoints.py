@@ -1,87 +1,142 @@
-"""From what the user named to a list of checkpoints, each with its run and its training step."""
+"""From what the user named to a list of checkpoints, with those that were scored before and are gone."""
 
 import glob
+import math
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from os.path import commonpath
 from pathlib import Path
 
+from saslm.bpc.scripts import paired_schemes
 from saslm.errors import InputError
 from saslm.files.private import without_home
-from saslm.files.result import digest, read_json
+from saslm.files.result import digest
 from saslm.lm.factory import is_factory
 from saslm.lm.hub import check_source, first_line
 from saslm.lm.spec import ModelSpec
+from saslm.runs.sweep.names import names_a_checkpoint, read_name
+from saslm.runs.sweep.order import Checkpoint, in_order, recorded_in
+from saslm.runs.sweep.stamps import Stamp
+from saslm.tasks.sampling import grouped
 
 MOST_CHECKPOINTS = 1000
 
 _CONFIGS = ("config.json", "adapter_config.json")
 _MODEL_FILES = (".pt", ".pth", ".ckpt", ".gguf")
-_NAMED_STEP = re.compile(r"(?<![a-z])(?:checkpoint|ckpt|steps?|iter|iteration)[-_=]?(\d+)(k(?![a-z]))?", re.I)
-_LAST_NUMBER = re.compile(r"(?:^|[-_=])(\d+)(k)?$", re.I)
+_TRAINING_STATE = re.compile(r"(optim(izer)?|scheduler|scaler|rng)(?![a-z])")
+_SUBFOLDERS = ("checkpoints", "ckpts")  # in which a run may keep its checkpoints
 _PATTERN = re.compile(r"[*?\[]")
 
 
-@dataclass(frozen=True)
-class Checkpoint:
-    """`name` tells it from the others, and `run` is shared by the checkpoints of one training run.
-
-    `stamp` changes when its files do. It is None where only loading the model could show that.
-    """
-
-    name: str
-    spec: ModelSpec
-    run: str
-    step: int | None
-    stamp: str | None
-    group: str | None = None
-
-
 def find_checkpoints(
-    sources: Sequence[str], groups: Mapping[str, Sequence[str]], template: ModelSpec
+    sources: Sequence[str],
+    groups: Mapping[str, Sequence[str]],
+    template: ModelSpec,
+    model_schemes: Sequence[str] = (),
+    earlier: Mapping[str, Stamp] | None = None,
 ) -> list[Checkpoint]:
-    """The checkpoints, in order of run and then step. `template` has the loading flags that they share."""
+    """The checkpoints, in order of run and then step. `template` has the loading flags that they share.
+
+    `earlier` has the stamps in the sweep's folder, by which a checkpoint that is gone is known.
+    """
+    named = [(group, each) for group, members in [(None, sources), *groups.items()] for each in members]
     found: dict[str, Checkpoint] = {}
-    for group, group_sources in [(None, sources), *groups.items()]:
-        for source in group_sources:
-            for checkpoint in _named_by(replace(template, checkpoint=source)):
-                if found.setdefault(checkpoint.name, replace(checkpoint, group=group)).group != group:
-                    raise InputError("it is named twice", "Give each run to one group.", path=source)
+    for (group, source), scheme in zip(named, paired_schemes(model_schemes, len(named)), strict=True):
+        for each in _named_by(replace(template, checkpoint=source), earlier or {}):
+            first = found.setdefault(each.name, replace(each, group=group, model_scheme=scheme))
+            if (first.group, first.model_scheme) != (group, scheme):
+                remedy = "Give each run one group, and one --model-scheme."
+                raise InputError("it is named twice", remedy, path=source)
     if len(found) > MOST_CHECKPOINTS:
         raise InputError(f"there are {len(found):,} checkpoints", f"Give at most {MOST_CHECKPOINTS:,}.")
-    runs = {run: place for place, run in enumerate(dict.fromkeys(each.run for each in found.values()))}
-    ordered = sorted(found.values(), key=lambda each: (runs[each.run], each.step is None, each.step or 0))
-    names, run_names = _short([each.name for each in ordered]), _short(list(runs))
-    return [replace(each, name=names[each.name], run=run_names[each.run]) for each in ordered]
+    ordered = _apart_by_flags(in_order([*found.values(), *_rotated_away(found, earlier or {})]))
+    names, runs = _short([each.name for each in ordered]), _short(list({each.run for each in ordered}))
+    return [replace(each, name=names[each.name], run=runs[each.run]) for each in ordered]
 
 
-def folder_names(checkpoints: Sequence[Checkpoint]) -> list[str]:
-    """Each one's folder within --out. It does not depend on the others, so a sweep may gain runs."""
-    return [
-        re.sub(r"[^\w.-]+", "-", Path(each.spec.revision or each.name).name).strip(".-")[-60:]
-        + f"-{digest([_place(each.spec), each.spec.revision], 6)}"
-        for each in checkpoints
+def folder_name(checkpoint: Checkpoint) -> str:
+    """Its folder within --out. It does not depend on the others, so a sweep may gain runs."""
+    spec, path = checkpoint.spec, checkpoint.path
+    place = [
+        str(Path(name).absolute()) if Path(name) == path or Path(name).exists() else name
+        for name in (spec.checkpoint, *spec.model_args.values())
     ]
+    name = Path(spec.revision or (without_home(str(path.absolute())) if path else spec.checkpoint)).name
+    return re.sub(r"[^\w.-]+", "-", name).strip(".-")[-60:] + f"-{digest([place, spec.revision], 6)}"
 
 
-def _place(spec: ModelSpec) -> list[str]:
-    names = (spec.checkpoint, *spec.model_args.values())
-    return [str(Path(name).absolute()) if Path(name).exists() else name for name in names]
+def _apart_by_flags(checkpoints: Sequence[Checkpoint]) -> list[Checkpoint]:
+    """The checkpoints, with a run split where the user gave its parts different groups or scripts."""
+    apart = []
+    for run in grouped(checkpoints, lambda each: each.run).values():
+        parts = grouped(run, lambda each: (each.group, each.model_scheme)).values()
+        apart += (
+            [replace(each, run=part[-1].name) for part in parts for each in part] if len(parts) > 1 else run
+        )
+    return apart
 
 
-def _named_by(spec: ModelSpec) -> list[Checkpoint]:
+def _rotated_away(found: Mapping[str, Checkpoint], earlier: Mapping[str, Stamp]) -> list[Checkpoint]:
+    """The checkpoints of these runs that were scored, and have since been deleted to make room.
+
+    A trainer deletes the older ones. One that is later than all that remain, or whose log began otherwise,
+    is left from another training in the same folder.
+    """
+    on_disk = [each for each in found.values() if each.path]
+    # Of a run whose checkpoints are all gone, only the final model at the top is left.
+    tops = [replace(each, folder=each.name) for each in on_disk if not names_a_checkpoint(each.label)]
+    neighbours = {each.folder: each for each in (*tops, *on_disk)}
+    claimed = set(map(folder_name, on_disk))
+    labels = sorted({stamp.label for name, stamp in earlier.items() if stamp.label and name not in claimed})
+    candidates = [_beside(neighbour, label) for neighbour in neighbours.values() for label in labels]
+    gone = {
+        each.name: replace(each, recorded=stamp.recorded)
+        for each in candidates
+        if each.name not in found and each.is_gone and (stamp := earlier.get(folder_name(each)))
+    }
+    kept = []
+    for run in grouped(in_order([*found.values(), *gone.values()]), lambda each: each.run).values():
+        named = [each for each in run if each.name in found]
+        latest = max((math.inf if each.is_final else each.step or 0 for each in named), default=0)
+        lineages = {each.recorded.lineage for each in named} - {None}
+        kept += [
+            gone[each.name]
+            for each in run
+            if each.name in gone and each.step is not None and each.step < latest
+            if not lineages or each.recorded.lineage in {*lineages, None}
+        ]
+    return kept
+
+
+def _beside(neighbour: Checkpoint, label: str) -> Checkpoint:
+    """The checkpoint of this name in the neighbour's run, to be loaded as the neighbour is."""
+    path, spec = Path(neighbour.folder, label), neighbour.spec
+    key = next((key for key, value in spec.model_args.items() if Path(value) == neighbour.path), None)
+    return replace(_local(path, spec, key), group=neighbour.group, model_scheme=neighbour.model_scheme)
+
+
+def _named_by(spec: ModelSpec, earlier: Mapping[str, Stamp]) -> list[Checkpoint]:
     source = spec.checkpoint
     if is_factory(source):
-        return list(_loaded_by_function(spec))
+        return _loaded_by_function(spec)
     if paths := _matching(source):
-        checkpoints = [each for path in paths for each in _on_disk(path, spec)]
+        checkpoints = [_local(each, spec) for path in paths for each in _on_disk(path)]
         if not checkpoints:
             remedy = "Give folders that hold config.json, or a loader with --model-arg path='run/*.pt'."
             raise InputError("no checkpoint is here", remedy, path=source)
         return checkpoints
+    gone = _local(Path(source), spec)
+    if stamp := earlier.get(folder_name(gone)):
+        return [replace(gone, recorded=stamp.recorded)]
+    # run/checkpoint-100 has the shape of a hub id.
+    if Path(source).parent.is_dir() and names_a_checkpoint(Path(source).name):
+        raise InputError(
+            "no such checkpoint", "It may have been deleted. Give its run's folder.", path=source
+        )
     check_source(source, "checkpoint")
     return list(_on_the_hub(spec))
 
@@ -91,38 +146,69 @@ def _matching(text: str) -> list[Path]:
     return [Path(text)] if Path(text).exists() else list(map(Path, sorted(glob.glob(text))))  # noqa: PTH207
 
 
-def _on_disk(path: Path, spec: ModelSpec) -> list[Checkpoint]:
+def _on_disk(path: Path) -> list[Path]:
     """A checkpoint, a folder of them, or a folder of such folders. A Trainer's last model lies at the top."""
-    if path.is_file():
-        return [_local(path, path.parent, spec)]
-    inside = [each for each in sorted(path.iterdir()) if not each.name.startswith((".", "tmp-"))]
-    is_model = any((path / name).exists() for name in _CONFIGS)
+    if not path.is_dir():
+        return [path]
+    inside = _inside(path)
     members = [each for each in inside if _is_checkpoint(each)]
-    if is_model or (not members and _is_checkpoint(path)):
-        return [_local(each, path if members else path.parent, spec) for each in [*members, path]]
-    found = [_local(each, path, spec) for each in members if not _is_run(each)]
-    return found + [each for folder in inside if _is_run(folder) for each in _on_disk(folder, spec)]
+    if _has_config(path) or (not members and _is_checkpoint(path)):
+        return [*members, path]
+    runs = [each for each in inside if _is_run(each)]
+    return [each for each in members if each not in runs] + [each for run in runs for each in _on_disk(run)]
+
+
+def _inside(folder: Path) -> list[Path]:
+    try:
+        paths = sorted(folder.iterdir())
+    except (FileNotFoundError, NotADirectoryError):  # A trainer may delete it at any moment.
+        return []
+    shown = [each for each in paths if not each.name.startswith((".", "tmp-", "global_step"))]
+    return [inner for each in shown for inner in (_inside(each) if each.name in _SUBFOLDERS else [each])]
+
+
+def _has_config(path: Path) -> bool:
+    return any((path / name).exists() for name in _CONFIGS)
 
 
 def _is_checkpoint(path: Path) -> bool:
     """Whether it is a checkpoint. An empty folder named as one is, so that a half-written one is reported."""
-    if path.is_file():  # A model's own folder holds such files as optimizer.pt.
-        return path.suffix in _MODEL_FILES and not _is_checkpoint(path.parent)
-    return bool(_NAMED_STEP.search(path.name)) or any((path / name).exists() for name in _CONFIGS)
+    if not path.is_file():
+        return names_a_checkpoint(path.name) or _has_config(path)
+    is_a_part = _has_config(path.parent) or _is_named_by_its_folder(path) or _TRAINING_STATE.match(path.name)
+    return path.suffix in _MODEL_FILES and not is_a_part
+
+
+def _is_named_by_its_folder(path: Path) -> bool:
+    """Whether it is such a file as step-500/model.pt, beside which no file has another count."""
+
+    def counts(each: Path) -> list[float]:
+        return list(read_name(each.name).counts.values())
+
+    if not (path.suffix and names_a_checkpoint(path.parent.name)):
+        return False
+    alike = (each for each in (path, *_inside(path.parent)) if each.suffix == path.suffix)
+    return all(counts(each) in ([], counts(path.parent)) for each in alike)
 
 
 def _is_run(path: Path) -> bool:
-    return path.is_dir() and any(
-        _is_checkpoint(each) for each in path.iterdir() if not each.name.startswith((".", "global_step"))
-    )
+    return any(map(_is_checkpoint, _inside(path)))
 
 
-def _local(path: Path, run: Path, spec: ModelSpec) -> Checkpoint:
-    path_spec = replace(spec, checkpoint=str(path))
-    return Checkpoint(str(path.absolute()), path_spec, str(run.absolute()), _step(path), _stamp(path_spec))
+def _local(path: Path, spec: ModelSpec, key: str | None = None) -> Checkpoint:
+    """The checkpoint at this path. A loader gets the path as its argument `key`."""
+    if key:
+        spec = replace(spec, model_args={**spec.model_args, key: str(path)})
+    else:  # With ./ before it, a path that has just been deleted cannot pass for a hub id.
+        spec = replace(spec, checkpoint=os.path.join(os.curdir, path))  # noqa: PTH118
+    whole = path.absolute()
+    folder = whole.parents[1] if _is_named_by_its_folder(whole) else whole.parent
+    folder = folder.parent if folder.name in _SUBFOLDERS else folder
+    label = whole.relative_to(folder).as_posix()
+    return Checkpoint(str(whole), spec, str(folder), label, path, recorded=recorded_in(path))
 
 
-def _loaded_by_function(spec: ModelSpec) -> Iterator[Checkpoint]:
+def _loaded_by_function(spec: ModelSpec) -> list[Checkpoint]:
     """A checkpoint for each file that matches the one --model-arg that is a pattern."""
     patterns = [key for key, value in spec.model_args.items() if _PATTERN.search(value)]
     if len(patterns) > 1:
@@ -130,22 +216,17 @@ def _loaded_by_function(spec: ModelSpec) -> Iterator[Checkpoint]:
             f"--model-arg {' and '.join(patterns)} are both patterns", "Make only one a pattern."
         )
     if not patterns:
-        yield Checkpoint(spec.checkpoint, spec, spec.checkpoint, None, None)
-        return
+        return [Checkpoint(spec.checkpoint, spec, spec.checkpoint, "")]
     if not (paths := _matching(pattern := spec.model_args[patterns[0]])):
         raise InputError("no file matches this pattern", "Check --model-arg.", path=pattern)
-    for path in paths:
-        file_spec = replace(spec, model_args={**spec.model_args, patterns[0]: str(path)})
-        yield Checkpoint(
-            str(path.absolute()), file_spec, str(path.parent.absolute()), _step(path), _stamp(file_spec)
-        )
+    return [_local(path, spec, patterns[0]) for path in paths]
 
 
 def _on_the_hub(spec: ModelSpec) -> Iterator[Checkpoint]:
     """A checkpoint for each revision. --revision may list several, or patterns such as `step*`."""
     model = spec.checkpoint
     if not spec.revision:
-        yield Checkpoint(model, spec, model, None, None)
+        yield Checkpoint(model, spec, model, "")
         return
     wanted = [name.strip() for name in spec.revision.split(",")]
     commits = _revisions(model) if _PATTERN.search(spec.revision) else {}
@@ -158,8 +239,9 @@ def _on_the_hub(spec: ModelSpec) -> Iterator[Checkpoint]:
         if not names:
             raise InputError(f"no branch or tag matches {pattern!r}", "Check --revision.", path=model)
         for name in names:
-            revision_spec = replace(spec, revision=name)
-            yield Checkpoint(f"{model}@{name}", revision_spec, model, _step_in_name(name), commits.get(name))
+            yield Checkpoint(
+                f"{model}@{name}", replace(spec, revision=name), model, name, commit=commits.get(name)
+            )
 
 
 def _revisions(model: str) -> dict[str, str]:
@@ -173,26 +255,6 @@ def _revisions(model: str) -> dict[str, str]:
             cause, "Check the name and the network, or list them with commas.", path=model
         ) from error
     return {ref.name: ref.target_commit for ref in (*refs.branches, *refs.tags)}
-
-
-def _step(path: Path) -> int | None:
-    """The step in the Trainer's record, or else in the name, since a folder may have been renamed."""
-    try:
-        state = read_json(path / "trainer_state.json")
-    except InputError:
-        state = None
-    step = state.get("global_step") if isinstance(state, dict) else None
-    return step if type(step) is int else _step_in_name(path.stem if path.is_file() else path.name)
-
-
-def _step_in_name(name: str) -> int | None:
-    found = _NAMED_STEP.search(name) or _LAST_NUMBER.search(name)
-    return int(found[1]) * (1000 if found[2] else 1) if found else None
-
-
-def _stamp(spec: ModelSpec) -> str:
-    states = [(file.name, file.stat()) for file in sorted(spec.files()) if file.exists()]
-    return digest([(name, state.st_size, state.st_mtime_ns) for name, state in states], 16)
 
 
 def _short(names: Sequence[str]) -> dict[str, str]:
