@@ -90,16 +90,17 @@ def _cheat(baseline: Baseline, model: str) -> Cheat:
 
 
 def _even_guessing(entry: Entry) -> list[Cheat]:
-    """The cheat that a good tokenizer gives for nothing. A lead counts only beyond random weights' luck."""
+    """The cheat that a good tokenizer gives for nothing. A gap counts only beyond random weights' luck."""
     if not (even := even_guessing_bpc(entry)):
         return []
     units, p = entry.get("blocks", entry["documents"]), 1.0
     bits, chars = [unit["bits"] for unit in units], [unit["chars"] for unit in units]
-    rival = even if entry["bpc"] > even else even * (1 - LUCK_OF_RANDOM_WEIGHTS)
+    luck = even * LUCK_OF_RANDOM_WEIGHTS
+    rival = even + math.copysign(luck, entry["bpc"] - even)
     # Earlier releases kept no block's tokens, so there they are shared out by length.
     tokens = [unit.get("tokens", unit["chars"] * entry["tokens"] / entry["chars"]) for unit in units]
     is_unedited = math.isclose(sum(bits) / entry["chars"], entry["bpc"], abs_tol=1e-4)
-    is_apart = entry["bpc"] < rival or entry["bpc"] > even * (1 + 1e-6)
+    is_apart = abs(entry["bpc"] - even) > luck
     if len(units) >= FEWEST_PARTS and min(chars) > 0 and is_unedited and is_apart:
         per_token = rival * entry["chars"] / entry["tokens"]
         p = paired_means([count * per_token for count in tokens], bits, weights=chars).p
