@@ -19,6 +19,7 @@ CHEAT_NAMES = {
     "commonest_answer": "commonest answer",
     "previous_word": "previous word",
     "no_context": "no context",
+    "fewest_tokens": "fewest tokens",
     "copy": "copying",
     "copy_other_rule": "copying, other rule",
     "ngram": "n-gram",

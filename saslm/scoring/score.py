@@ -19,7 +19,7 @@ from saslm.scoring.caveats import limits_of, warnings_about
 from saslm.scoring.cheats import Cheats, blind_credits
 from saslm.scoring.measures import ScoringOf, plain_scoring
 from saslm.scoring.records import NO_PASSAGE, Entry, is_counted
-from saslm.scoring.rules import DECIMALS, best_options, check_rule, credit, named_rule
+from saslm.scoring.rules import DECIMALS, best_options, check_rule, credit, named_rule, rule_scores
 from saslm.scoring.scripts import in_model_scheme
 from saslm.scoring.stored import Settings, derived, scorings_of
 from saslm.scoring.summary import summarise
@@ -87,7 +87,9 @@ def score_items(
     for item, code, found in zip(items, encoded, logprobs, strict=True):
         item_rule = rule or named_rule(item.other_fields.get("rule")) or scorings[item.task].rule
         entry = _entry(item, code, item_rule, item.after if model.kind == "masked" else "", *found)
-        entry["baselines"] = cheats.credits(code.shown, item_rule) if is_counted(entry) else {}
+        if is_counted(entry):
+            guess = {"fewest_tokens": _credit_of_an_even_guess(entry, code)}
+            entry["baselines"] = guess | cheats.credits(code.shown, item_rule)
         if not code.represented and not lost.isdisjoint(code.text):
             entry["letters_lost"] = True
         entries.append(entry)
@@ -102,6 +104,17 @@ def score_items(
     result = score_result(items, entries, settings, scoring_of)
     result.summary["warnings"] += filter(None, [lacking_warning(model.tokenizer, changed)])
     return result
+
+
+def _credit_of_an_even_guess(entry: Entry, code: Encoded) -> float:
+    """The credit of a model that gives each token the same chance: it knows only what its tokenizer does."""
+    given, null = (
+        [-len(each.continuation) for each in choice.requests] for choice in (code.given, code.null)
+    )
+    scores = rule_scores(
+        given, null, entry["bytes"], has_context=bool(entry["context"] or entry.get("read_after"))
+    )
+    return credit(best_options(scores[entry["rule"]]), entry["gold"])
 
 
 def score_result(
