@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from saslm.metre.scan import scan_metre
     from saslm.report.write import write_report
     from saslm.runs.callback import MetricsCallback
+    from saslm.runs.functions import evaluate, sweep
     from saslm.runs.training import metrics
     from saslm.sandhi.join import check as check_sandhi
     from saslm.sandhi.join import join as join_sandhi
@@ -49,6 +50,7 @@ _MODULES = {
     "compare": "comparison.compare",
     "compare_tokenizers": "api",
     "contamination": "api",
+    "evaluate": "runs.functions",
     "grade": "api",
     "join_sandhi": "sandhi.join",
     "load_model": "api",
@@ -60,6 +62,7 @@ _MODULES = {
     "scan_urdu": "urdu.book",
     "score": "api",
     "split_sandhi": "sandhi.split",
+    "sweep": "runs.functions",
     "task": "tasks.custom",
     "write_report": "report.write",
 }
@@ -78,6 +81,7 @@ __all__ = [
     "compare",
     "compare_tokenizers",
     "contamination",
+    "evaluate",
     "grade",
     "join_sandhi",
     "load_model",
@@ -89,6 +93,7 @@ __all__ = [
     "scan_urdu",
     "score",
     "split_sandhi",
+    "sweep",
     "task",
     "write_report",
 ]

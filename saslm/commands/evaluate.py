@@ -1,6 +1,5 @@
 """`saslm evaluate`"""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,18 +10,17 @@ from click.core import ParameterSource
 from saslm.commands.model_options import checkpoint_option
 from saslm.commands.options import pairs_option
 from saslm.commands.outputs import FOLDER
-from saslm.commands.plan_options import TERMINAL, given_plan, plan_options
+from saslm.commands.plan_options import TERMINAL, plan_options
 from saslm.commands.terminal import finish
 from saslm.errors import InputError
 from saslm.files.guard import check_outputs
 from saslm.files.result import RESULT
 from saslm.lm.spec import ModelSpec
 from saslm.report.views.evaluate import part, verification_part
-from saslm.runs.evaluate.manifest import FAILED, output_files
-from saslm.runs.evaluate.plan import Plan
-from saslm.runs.evaluate.run import evaluate
+from saslm.runs.evaluate.manifest import output_files
+from saslm.runs.evaluate.plan import Plan, baseline_of, given_plan
+from saslm.runs.evaluate.run import check_steps, evaluate
 from saslm.runs.evaluate.verify import plan_to_verify, verify
-from saslm.stats.wording import counted
 
 # The manifest decides these.
 NOT_FOR_VERIFY = (
@@ -66,9 +64,7 @@ def command(stored: str | None, out: str | None, restart: bool, json_path: str |
     done = evaluate(plan, folder, TERMINAL, restart=restart)
     result = done.manifest
     finish(result, json_path, partial(part, report=done.report, out=folder))
-    if failed := [step["file"] for step in result.items if step["status"] == FAILED]:
-        cause = f"{counted(len(failed), 'step')} failed ({', '.join(failed)}), and the others are saved"
-        raise InputError(cause, "Mend the cause that is shown, and run the same command again.")
+    check_steps(result)
 
 
 def _plan(out: str | None, given: dict[str, Any]) -> Plan:
@@ -77,18 +73,7 @@ def _plan(out: str | None, given: dict[str, Any]) -> Plan:
         raise click.UsageError("Give --checkpoint MODEL and --out DIR, or --verify DIR.")
     model = ModelSpec(checkpoint, given.pop("tokenizer"), **given.pop("loading"))
     tokenizer, arguments = given.pop("baseline_tokenizer"), given.pop("baseline_args")
-    if (tokenizer or arguments) and not baseline:
-        raise click.UsageError("--baseline-tokenizer and --baseline-arg need --baseline.")
-    shares_tokens = baseline == checkpoint or (tokenizer and tokenizer == model.tokenizer)
-    other = replace(
-        model,
-        checkpoint=baseline,
-        tokenizer=tokenizer or (model.tokenizer if shares_tokens else None),
-        revision=None,
-        model_args=arguments,
-        start_token=model.start_token if shares_tokens else None,
-    )
-    return given_plan(model, other if baseline else None, given)
+    return given_plan(model, baseline_of(model, baseline, tokenizer, arguments), given)
 
 
 def _stored_plan(folder: str, given: dict[str, Any]) -> Plan:

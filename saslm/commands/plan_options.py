@@ -1,12 +1,11 @@
 """The flags that `evaluate` and `sweep` share: what each model is measured on."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import click
 
-from saslm.bpc.scripts import paired_schemes
 from saslm.commands.model_options import (
     batch_size_option,
     import_libraries,
@@ -27,9 +26,7 @@ from saslm.lm.model import LanguageModel
 from saslm.lm.reading import LANGUAGES
 from saslm.lm.spec import ModelSpec
 from saslm.progress import Progress
-from saslm.runs.evaluate.plan import Plan
 from saslm.runs.evaluate.steps import Host
-from saslm.scoring.rules import check_rule
 
 _OPTIONS: tuple[Any, ...] = (
     click.option(
@@ -92,17 +89,6 @@ def plan_options(command: Command) -> Command:
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
-
-
-def given_plan(model: ModelSpec, baseline: ModelSpec | None, given: Mapping[str, Any]) -> Plan:
-    schemes = paired_schemes(given.get("model_scheme"), 2 if baseline else 1)
-    tidied = {
-        "model_scheme": schemes[0],
-        "baseline_scheme": schemes[-1] if baseline else None,
-        "tasks": tuple(name.strip() for names in given["tasks"] for name in names.split(",")),
-        "rule": given["rule"] and check_rule(given["rule"]),
-    }
-    return Plan(model, baseline, **{**given, **tidied})
 
 
 @contextmanager

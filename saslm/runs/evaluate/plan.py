@@ -6,11 +6,13 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from saslm.bpc.scripts import paired_schemes
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
 from saslm.files.shapes import ShapeError, converted
 from saslm.lm.reading import LANGUAGES, Reading
 from saslm.lm.spec import ModelSpec
+from saslm.scoring.rules import check_rule
 from saslm.version import VERSION
 
 BITS = "bpc"  # as --task names it
@@ -75,6 +77,41 @@ class Plan:
         }
         settings: dict[str, Any] = json.loads(json.dumps(asdict(self) | used, default=str))
         return settings
+
+
+def given_plan(model: ModelSpec, baseline: ModelSpec | None, given: Mapping[str, Any]) -> Plan:
+    """The plan that the user's options ask for. `model_scheme` is one for both models, or one for each."""
+    languages = tuple(map(str.lower, given.get("languages", ())))
+    if unknown := set(languages).difference(LANGUAGES):
+        raise InputError(f"unknown language {min(unknown)!r}", f"Use one of: {', '.join(LANGUAGES)}.")
+    schemes = paired_schemes(given.get("model_scheme"), 2 if baseline else 1)
+    tidied = {
+        "languages": languages,
+        "model_scheme": schemes[0],
+        "baseline_scheme": schemes[-1] if baseline else None,
+        "tasks": tuple(name.strip() for names in given.get("tasks", ()) for name in names.split(",")),
+        "rule": check_rule(rule) if (rule := given.get("rule")) else None,
+    }
+    return Plan(model, baseline, **{**given, **tidied})
+
+
+def baseline_of(
+    model: ModelSpec, checkpoint: str | None, tokenizer: str | None, arguments: Mapping[str, str]
+) -> ModelSpec | None:
+    """The baseline's spec, with those of the model's flags that can hold for both."""
+    if not checkpoint:
+        if tokenizer or arguments:
+            raise InputError("--baseline-tokenizer and --baseline-arg need --baseline", "Name it.")
+        return None
+    shares_tokens = checkpoint == model.checkpoint or (tokenizer and tokenizer == model.tokenizer)
+    return replace(
+        model,
+        checkpoint=checkpoint,
+        tokenizer=tokenizer or (model.tokenizer if shares_tokens else None),
+        revision=None,
+        model_args=arguments,
+        start_token=model.start_token if shares_tokens else None,
+    )
 
 
 def stored_plan(settings: Mapping[str, Any], path: AnyPath) -> Plan:

@@ -40,6 +40,7 @@ from saslm.runs.evaluate.plan import Plan
 from saslm.runs.evaluate.steps import BASELINE, Host, Run, grade_answers, measure, with_reading
 from saslm.runs.reading import as_read
 from saslm.scoring.score import items_digest, score_result
+from saslm.stats.wording import counted
 from saslm.tasks.registry import find_task, scoring_of
 from saslm.tasks.sampling import grouped
 from saslm.version import VERSION
@@ -74,6 +75,14 @@ def evaluate(
         for name in [name for name in run.results if BASELINE + name in run.results]:
             run.result(f"compare-{name}", partial(_compare, run.results[BASELINE + name], run.results[name]))
         return _finish(run)
+
+
+def check_steps(manifest: Result) -> None:
+    """Raise if any step of an evaluation failed."""
+    if failed := [step for step in manifest.items if step["status"] == FAILED]:
+        files = ", ".join(step["file"] for step in failed)
+        cause = f"{counted(len(failed), 'step')} failed ({files}), and the others are saved"
+        raise InputError(cause, f"Mend the cause, and run it again. The first: {failed[0]['cause']}")
 
 
 def check_outside_the_texts(plan: Plan, out: Path) -> None:
