@@ -65,7 +65,7 @@ def sweep(
     progress: Progress = no_progress,
     **options: Any,
 ) -> Result:
-    """The result of `saslm sweep`, which is also written to the folder `out`. The options are `evaluate`'s."""
+    """The result of `saslm sweep`, which is also saved in the folder `out`. The options are `evaluate`'s."""
     template, given = _split("", options)
     sources, runs = _listed(checkpoints), {name: _listed(its) for name, its in (groups or {}).items()}
     if not (sources or runs):

@@ -83,10 +83,12 @@ def adapted(
 
     With no `schemes`, the text is bundled or there is none. What was found is announced.
     """
-    if scheme and model.add_start_token is not None:
-        return model, scheme
-    reading = find_reading(model, scheme=scheme, schemes=schemes or ())
-    announce(in_words(model.name, reading, schemes or (), (), tokenizer_folder=model.tokenizer_folder))
+    if scheme and model.add_start_token is not None:  # There is nothing left to find.
+        reading = Reading(scheme=scheme, is_scheme_given=True, add_start_token=model.add_start_token)
+    else:
+        reading = find_reading(model, scheme=scheme, schemes=schemes or ())
+    if said := in_words(model.name, reading, schemes or (), (), tokenizer_folder=model.tokenizer_folder):
+        announce(said)
     return as_read(model, reading), reading.scheme_for(schemes)
 
 

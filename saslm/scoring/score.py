@@ -20,7 +20,7 @@ from saslm.scoring.cheats import Cheats, blind_credits
 from saslm.scoring.measures import ScoringOf, plain_scoring
 from saslm.scoring.records import NO_PASSAGE, Entry, is_counted
 from saslm.scoring.rules import DECIMALS, best_options, check_rule, credit, named_rule, rule_scores
-from saslm.scoring.scripts import in_model_scheme
+from saslm.scoring.scripts import in_model_scheme, unknown_marks, without_marks
 from saslm.scoring.stored import Settings, derived, scorings_of
 from saslm.scoring.summary import summarise
 
@@ -201,12 +201,14 @@ def _encode(
     if not null_context:
         _ = model.tokenizer.start_id  # Its absence is the tokenizer's fault, and not the first item's.
     encode_null = cache(partial(encode_choice, model, null_context))
+    marks = unknown_marks(model.tokenizer)
 
     def encode(item: ChoiceItem) -> Encoded | InputError:
         try:
             shown = in_model_scheme(item, scheme) if (scheme := schemes[item.task]) else item
         except InputError as error:
             return error
+        shown = without_marks(shown, marks)
         continuations = tuple(shown.continuations)
         try:
             given = encode_choice(model, shown.context, continuations, after=shown.after)

@@ -1,9 +1,16 @@
-"""An item's Sanskrit in the script that a model reads."""
+"""An item in the script that a model reads, and with the punctuation that it knows."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import replace
 from os.path import commonprefix
+from pathlib import Path
 
+from saslm.files.bundled import FIXTURES
 from saslm.items.item import ChoiceItem
+from saslm.lm.tokenizer import TextTokenizer
+
+_STOPS, _PAUSES = "।॥|.۔?؟", ",،;:"
 
 
 def in_model_scheme(item: ChoiceItem, model_scheme: str) -> ChoiceItem:
@@ -26,3 +33,29 @@ def in_model_scheme(item: ChoiceItem, model_scheme: str) -> ChoiceItem:
         raise item.error(f"two options are the same in {model_scheme}", "Check --scheme, or leave it out.")
     after = to_model_scheme(item.after, model_scheme, scheme) if item.after else ""
     return replace(item, context=context, options=options, after=after)
+
+
+def unknown_marks(tokenizer: TextTokenizer) -> dict[str, str]:
+    """Each mark of punctuation that the tokenizer lacks, and what stands for it.
+
+    A text with no dandas ends its lines instead. With nothing there, one option could be another's opening.
+    """
+    line_end = "\n" if tokenizer.represents("\n") and tokenizer.encode("\n") else ""
+    return {
+        mark: line_end if mark in _STOPS else "" for mark in tokenizer.lacking_characters([_STOPS + _PAUSES])
+    }
+
+
+def without_marks(item: ChoiceItem, marks: Mapping[str, str]) -> ChoiceItem:
+    """One of saslm's own items without these marks, on which none turns. A user's item is left as it is."""
+    if not marks or not ("set" in item.other_fields or Path(item.path).is_relative_to(FIXTURES)):
+        return item
+    pattern = re.compile(rf" *([{re.escape(''.join(marks))}])+(\s*)")
+
+    def plain(text: str) -> str:
+        return pattern.sub(lambda found: marks[found[1]] or found[2], text)
+
+    options = tuple(map(plain, item.options))
+    if len(set(options)) < len(options) or not all(map(str.strip, options)):
+        return item
+    return replace(item, context=plain(item.context).rstrip(), options=options, after=plain(item.after))

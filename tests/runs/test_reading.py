@@ -111,7 +111,9 @@ def test_nothing_is_claimed_of_random_weights_with_a_good_tokenizer(run, iast, t
 
 def test_an_even_guess_does_not_beat_the_cheats_by_its_tokenizer_alone():
     """Each right option is the shorter, so it has fewer tokens."""
-    items = [{"options": [f"{n} a", f"{n} bcd"][:: (-1) ** n], "correct_option": n % 2} for n in range(60)]
+    items = [
+        {"context": f"{n}", "options": ["a", "bcd"][:: (-1) ** n], "correct_option": n % 2} for n in range(60)
+    ]
     result = saslm.score("tests.models:uniform_bytes", items, rule="sum")
     (task,) = result.summary["tasks"].values()
     assert task["accuracy"]["sum"]["value"] == task["baselines"]["fewest_tokens"]["value"] == 1
@@ -211,8 +213,8 @@ def test_a_flag_always_wins(run, iast, tmp_path):
     flags = ("--language", "english", "--language", "sanskrit", "--model-scheme", "hk", "--add-start-token")
     shown = run("evaluate", "--checkpoint", iast / "checkpoint-120", *flags, *QUICK, "--out", tmp_path).stdout
     assert " ".join(shown.split()).startswith(
-        "checkpoint-120 reads Sanskrit, in IAST. It is measured on Sanskrit and English. Sanskrit is shown to it in "
-        "Harvard-Kyoto. The start token opens every context."
+        "checkpoint-120 reads Sanskrit, in IAST. It is measured on Sanskrit and English. "
+        "Sanskrit is shown to it in Harvard-Kyoto. The start token opens every context."
     )
     manifest = read_result(tmp_path / "manifest.json")
     assert "languages:sanskrit,english|model-scheme:hk|add-start:yes" in manifest.signature
@@ -232,11 +234,24 @@ def test_each_language_of_a_bilingual_model_has_its_own_verdict(run, bilingual, 
     assert sorted(path.name for path in tmp_path.glob("bpc*")) == ["bpc-sanskrit.json", "bpc-urdu.json"]
 
 
-def test_a_masked_model_is_known_by_its_tokenizer(run):
-    for name, languages in [("distilbert/distilbert-base-uncased", "English")]:
-        assert (
-            f"has a tokenizer for {languages}.\n" in run("score", "--checkpoint", name, "--limit", 1).stderr
-        )
+def test_a_model_that_gives_no_bits_is_known_by_its_tokenizer(run, iast, tmp_path):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(iast / "checkpoint-0", mask_token="<mask>")
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    masked = transformers.BertForMaskedLM(transformers.BertConfig(vocab_size=len(tokenizer), **sizes))
+    for part in (masked, tokenizer):
+        part.save_pretrained(tmp_path / "bert")
+    shown = run("evaluate", "--checkpoint", tmp_path / "bert", *QUICK, "--out", tmp_path / "out").stdout
+    assert said(shown)[0] == "bert has a tokenizer for Sanskrit, in IAST."
+    assert read_result(tmp_path / "out" / "score.json").settings["model_scheme"] == "iast"
+
+
+def test_a_character_model_that_has_seen_no_danda_and_no_capital_is_still_measured(run, tmp_path):
+    lines = bundled("sanskrit", "iast") + [line.lower() for line in bundled("english")[:20]]
+    model = nanogpt_run(tmp_path / "run", lines, (100,)) / "ckpt_100.pt"
+    run("evaluate", "--checkpoint", model, "--limit", 4, "--out", tmp_path / "out")
+    assert read_result(tmp_path / "out" / "score.json").summary["tasks"]["sanskrit-grammar"]["n"] == 4
+    with pytest.raises(saslm.InputError, match="cannot encode"):
+        saslm.score(model, [ITEM | {"context": "रामः वनं ।"}])
 
 
 def test_the_functions_give_what_the_commands_give(run, iast, tmp_path):

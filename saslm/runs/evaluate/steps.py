@@ -28,7 +28,7 @@ from saslm.runs.evaluate.manifest import DONE, FAILED, SKIPPED, Folder
 from saslm.runs.evaluate.plan import BITS, Plan
 from saslm.runs.predict import predict
 from saslm.runs.predict_jobs import Asking
-from saslm.runs.prompts import word
+from saslm.runs.prompts import NEXT_QUESTION, word
 from saslm.runs.reading import find_reading
 from saslm.scoring.score import score_items
 from saslm.stats.wording import counted
@@ -222,6 +222,10 @@ def _why_not_asked(model: LanguageModel, items: Sequence[Item], model_scheme: st
 def _writes_english(tokenizer: TextTokenizer, instruction: str) -> bool:
     """Whether the tokenizer knows English. One that spells it in spare bytes was trained on none."""
     words = " ".join(re.findall("[a-z]+", instruction))
+    try:
+        tokenizer.encode(f"{instruction}{NEXT_QUESTION} Answer:")  # An uncased tokenizer takes this too.
+    except InputError:
+        return False
     if not tokenizer.represents(words):
         return False
     if tokenizer.hf is None or len(tokenizer.hf) < _BYTE_VOCABULARY:
