@@ -7,10 +7,11 @@ from typing import Any
 import click
 
 from saslm.commands.outputs import FOLDER
-from saslm.commands.plan_options import TERMINAL, given_plan, plan_options
+from saslm.commands.plan_options import TERMINAL, plan_options
 from saslm.commands.terminal import finish
 from saslm.lm.spec import ModelSpec
 from saslm.report.views.sweep import part
+from saslm.runs.evaluate.plan import given_plan
 from saslm.runs.sweep.run import REPORT, SWEEP, sweep
 
 

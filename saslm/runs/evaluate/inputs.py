@@ -8,14 +8,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from saslm.baselines.corpus import fit_ngram
-from saslm.bpc.text import PreparedText, prepare_text
+from saslm.bpc.text import PreparedText, bundled_pieces, prepare_text
 from saslm.cloze.items import read_choice_items
 from saslm.data.download import Announce, silent
 from saslm.data.resolve import resolve
 from saslm.errors import InputError
-from saslm.files.bundled import FIXTURES
 from saslm.files.corpus import Document, read_documents
-from saslm.files.decode import AnyPath, read_text
+from saslm.files.decode import AnyPath
 from saslm.files.fields import is_blank, renamer
 from saslm.files.folders import every_file
 from saslm.files.result import digest
@@ -264,12 +263,5 @@ def _users_text(plan: Plan, sources: Sequence[AnyPath | Document]) -> list[Docum
 
 
 def _bundled_texts(languages: Sequence[str]) -> dict[str, list[Document]]:
-    """Each language's pieces, by the name of their result. A piece is a line, so layout decides nothing."""
-    return {
-        f"{BITS}-{language}" if languages[1:] else BITS: [
-            Document(f"{language}-{number}", line)
-            for number, line in enumerate(read_text(FIXTURES / "text" / f"{language}.txt").splitlines(), 1)
-            if line
-        ]
-        for language in languages
-    }
+    """Each language's pieces, by the name of their result. Bits do not compare across languages."""
+    return {f"{BITS}-{name}" if languages[1:] else BITS: bundled_pieces(name) for name in languages}

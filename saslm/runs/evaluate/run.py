@@ -74,6 +74,9 @@ def evaluate(
             _check_contamination(run)
         for name in [name for name in run.results if BASELINE + name in run.results]:
             run.result(f"compare-{name}", partial(_compare, run.results[BASELINE + name], run.results[name]))
+        for name, result in run.results.items():
+            if name.startswith("compare-bpc"):  # Where layout decides, the screen must show both orders.
+                run.folder.warnings += [each["sentence"] for each in result.items if each["p_holm"] is None]
         return _finish(run)
 
 
