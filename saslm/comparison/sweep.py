@@ -361,7 +361,7 @@ def _trend(run: str, pair: _Pair, contest: Contest, scores: Mapping[str, Run], s
 
 
 def _trend_in_words(trend: Trend, *, named: bool) -> str:
-    run = trend["run"] if named else "The run"
+    run = f"Run {trend['run']}" if named else "The run"
     pair = f"from {trend['before']} to {trend['last']}"
     changes = [
         f"{verb} on {', '.join(tasks)}"

@@ -1,12 +1,14 @@
 """Each run is read in its own way, and ranked only on what it reads."""
 
 import json
+import math
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
 import torch
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 import saslm
 from saslm.files.bundled import FIXTURES
@@ -45,12 +47,12 @@ class Letters:
 def counting(path):
     """A bigram model of the first so many lines of each text that the file names."""
     seen = json.loads(Path(path).read_text())
-    tokenizer = Letters(seen.pop("first", ""))
+    tokenizer, prior = Letters(seen.pop("first", "")), seen.pop("prior", 0.01)
     pairs = torch.zeros(tokenizer.vocab_size, tokenizer.vocab_size)
     for name, count in seen.items():
         found = [pair for line in lines(name)[:count] for pair in pairwise(tokenizer.encode("\n" + line))]
         pairs.index_put_(tuple(torch.tensor(found).T), torch.ones(1), accumulate=True)
-    letters = pairs.sum(0) + 0.01
+    letters = pairs.sum(0) + prior
     return torch.nn.Embedding.from_pretrained((pairs + letters / letters.sum()).log()), tokenizer, 256
 
 
@@ -161,6 +163,24 @@ def test_a_run_that_diverged_is_still_ranked(run):
     save("run", {"urdu": 20}, {"urdu": 160}, {})
     said, _, result = sweep(run)
     assert orders(result) == [("urdu", ["step-2.pt", "step-1.pt", "step-3.pt"])] and "getting worse" in said
+
+
+def test_a_last_checkpoint_of_nan_does_not_decide_the_reading(run):
+    save("run", {"iast": 20}, {"iast": 160}, {"prior": math.nan})
+    said = sweep(run)[0]
+    assert said.startswith("step-2.pt reads Sanskrit, in IAST.") and said.endswith("be scored: step-3.pt.")
+
+
+def test_random_weights_are_not_ranked_for_their_tokenizer(run, shared_models):
+    trained = shared_models / "sanskrit" / "checkpoint-30"
+    for step in (1, 2):
+        torch.manual_seed(step)
+        AutoModelForCausalLM.from_config(AutoConfig.from_pretrained(trained)).save_pretrained(
+            f"r/step-{step}"
+        )
+    AutoTokenizer.from_pretrained(trained).save_pretrained("r")
+    said = run("sweep", "r", "--task", "bpc", "--out", "out").stdout
+    assert "that of the run's folder is used. None is named the best" in said and "Ranking" not in said
 
 
 @pytest.mark.parametrize("flags", [[], ["--language", "urdu"], ["--text", FIXTURES / "text" / "english.txt"]])

@@ -1,5 +1,6 @@
 """A run as trainers leave it: names in many spellings, a final model, and checkpoints that are deleted."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -41,6 +42,7 @@ def laid_out(folder, names):
         ("r", "step", {"model_000500.pt": 500, "model_001000.pt": 1000, "best.pt": None, "last.pt": None}),
         ("r", "step", {"iter_0000500": 500, "iter_0001000": 1000}),
         ("steps-5000", "step", {"mygpt_900.pt": 900, "mygpt_1000.pt": 1000, "mygpt_final.pt": None}),
+        ("r", "step", {"checkpoints/900": 900, "checkpoints/1000": 1000, "final/model.pt": None}),
         ("seed-1", "step", {"checkpoint-5": 5, "checkpoint-10": 10, "": None}),
         ("10-epochs", "step", {"checkpoints/step5": 5, "checkpoints/step10": 10, "": None}),
     ],
@@ -55,6 +57,7 @@ def test_one_run_is_put_in_order(home, folder, counts, steps):
     "runs",
     [
         [["seed-1"], ["seed-2"]],
+        [["batch-32"], ["batch-64"]],
         [["pythia-160m"], ["pythia-70m"]],
         [["gpt-2"], ["llama-3"], ["mine"]],
         [["a-step-1", "a-step-2", "a-final"], ["b-step-1", "b-step-2"]],
@@ -150,6 +153,18 @@ def test_a_changed_loader_has_all_scored_again(run, home):
     assert values(1)[3000] == 1
     Path("run/ckpt-10.pt").unlink()
     assert values(-1) == {200: pytest.approx(0.5 / 24), 3000: 0}
+
+
+def test_renamed_checkpoints_are_one_run_if_their_logs_begin_alike(home):
+    for name, step, loss in (("late", 20, 5.0), ("early", 10, 5.0), ("rival", 30, 6.0)):
+        laid_out("r", [name])
+        state = {"global_step": step, "log_history": [{"loss": loss}]}
+        Path("r", name, "trainer_state.json").write_text(json.dumps(state))
+    assert [(each.name, each.run) for each in laid_out("r", [])] == [
+        ("early", "r"),
+        ("late", "r"),
+        ("rival", "rival"),
+    ]
 
 
 def test_a_real_trainers_folder_is_swept_as_it_grows_and_rotates(run, home):

@@ -18,7 +18,7 @@ from saslm.files.result import digest
 from saslm.lm.factory import is_factory
 from saslm.lm.hub import check_source, first_line
 from saslm.lm.spec import ModelSpec
-from saslm.runs.sweep.names import names_a_checkpoint, read_name
+from saslm.runs.sweep.names import FINAL, SUBFOLDERS, names_a_checkpoint, read_name
 from saslm.runs.sweep.order import Checkpoint, in_order, recorded_in
 from saslm.runs.sweep.stamps import Stamp
 from saslm.tasks.sampling import grouped
@@ -28,7 +28,6 @@ MOST_CHECKPOINTS = 1000
 _CONFIGS = ("config.json", "adapter_config.json")
 _MODEL_FILES = (".pt", ".pth", ".ckpt", ".gguf")
 _TRAINING_STATE = re.compile(r"(optim(izer)?|scheduler|scaler|rng)(?![a-z])")
-_SUBFOLDERS = ("checkpoints", "ckpts")  # in which a run may keep its checkpoints
 _PATTERN = re.compile(r"[*?\[]")
 
 
@@ -88,7 +87,7 @@ def _rotated_away(found: Mapping[str, Checkpoint], earlier: Mapping[str, Stamp])
     """
     on_disk = [each for each in found.values() if each.path]
     # Of a run whose checkpoints are all gone, only the final model at the top is left.
-    tops = [replace(each, folder=each.name) for each in on_disk if not names_a_checkpoint(each.label)]
+    tops = [replace(each, folder=each.name) for each in on_disk if not read_name(each.label).counts]
     neighbours = {each.folder: each for each in (*tops, *on_disk)}
     claimed = set(map(folder_name, on_disk))
     labels = sorted({stamp.label for name, stamp in earlier.items() if stamp.label and name not in claimed})
@@ -164,7 +163,7 @@ def _inside(folder: Path) -> list[Path]:
     except (FileNotFoundError, NotADirectoryError):  # A trainer may delete it at any moment.
         return []
     shown = [each for each in paths if not each.name.startswith((".", "tmp-", "global_step"))]
-    return [inner for each in shown for inner in (_inside(each) if each.name in _SUBFOLDERS else [each])]
+    return [inner for each in shown for inner in (_inside(each) if each.name in SUBFOLDERS else [each])]
 
 
 def _has_config(path: Path) -> bool:
@@ -202,8 +201,9 @@ def _local(path: Path, spec: ModelSpec, key: str | None = None) -> Checkpoint:
     else:  # With ./ before it, a path that has just been deleted cannot pass for a hub id.
         spec = replace(spec, checkpoint=os.path.join(os.curdir, path))  # noqa: PTH118
     whole = path.absolute()
-    folder = whole.parents[1] if _is_named_by_its_folder(whole) else whole.parent
-    folder = folder.parent if folder.name in _SUBFOLDERS else folder
+    is_in_final = whole.parent.name in FINAL and whole.suffix and not read_name(whole.name).counts
+    folder = whole.parents[1] if is_in_final or _is_named_by_its_folder(whole) else whole.parent
+    folder = folder.parent if folder.name in SUBFOLDERS else folder
     label = whole.relative_to(folder).as_posix()
     return Checkpoint(str(whole), spec, str(folder), label, path, recorded=recorded_in(path))
 

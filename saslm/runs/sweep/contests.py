@@ -75,6 +75,7 @@ def _languages_read(run: Sequence[Entrant]) -> set[str]:
         for each in run
         for figure in each.figures
         if (language := each.text_languages.get(figure.task)) and _is_below(figure, "xz")
+        if _is_below(figure, EVEN_GUESSING)  # A good tokenizer alone may beat xz.
     }
 
 

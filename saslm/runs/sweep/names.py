@@ -9,16 +9,17 @@ from saslm.comparison.sweep import Counted
 
 # What trainers call each count. Of a name that has several, the first here is used.
 _UNITS: dict[Counted, str] = {
-    "step": "(?:global[-_]?)?steps?|iter(?:ation)?s?|it|updates?|batch(?:es)?|ba",
+    "step": "(?:global[-_]?)?steps?|iter(?:ation)?s?|it|updates?|ba",
     "token": "tokens?|toks?",
     "word": "words?",
     "epoch": "epochs?|ep",
 }
 _CHECKPOINT = "checkpoints?|che?ckpt|chkpt?|chck|ckpt?|snapshot"
-_FINAL = {"final", "last", "latest", "main"}
+SUBFOLDERS = ("checkpoints", "ckpts")  # in which a run may keep its checkpoints
+FINAL = {"final", "last", "latest", "main"}
 _FILLERS = {"best", "model", "weights", "state", "dict", "pytorch", "hf", "at"}
 # A number after one of these tells runs apart, and after one of the next it tells nothing.
-_SETTINGS = "seed|run|fold|trial|exp|experiment|version|v|lr|bs|layers?|dim|width|depth|size|vocab"
+_SETTINGS = "seed|run|fold|trial|exp|experiment|version|v|lr|bs|batch|layers?|dim|width|depth|size|vocab"
 _FIGURES = "(?:(?:val|train|eval)[-_]?)?(?:loss|acc|ppl|bpc|bleu)|rank"
 
 _SIZES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "t": 10**12}
@@ -51,7 +52,7 @@ class Name:
 
 
 def read_name(name: str) -> Name:
-    text = _SUFFIX.sub("", name.lower())
+    text = _SUFFIX.sub("", "/".join(part for part in name.lower().split("/") if part not in SUBFOLDERS))
     settings = [f"{word}-{value}" for word, value in _SETTING.findall(text) if word]
     text = _SETTING.sub("", text).strip("-_=. ")
     counts: dict[Counted | None, int | float] = {}
@@ -65,12 +66,12 @@ def read_name(name: str) -> Name:
     if bare := None if counts else named or _LAST_NUMBER.search(text):
         counts[None] = _number(bare[1], bare[2])
         starts.append(bare.start())
-    words = re.findall(r"[^\W_]+", text[: min(starts)])
-    own = [word for word in words if word not in _FINAL | _FILLERS and not re.fullmatch(_CHECKPOINT, word)]
+    words = re.findall(r"[^-_=./ ]+", text[: min(starts)])
+    own = [word for word in words if word not in FINAL | _FILLERS and not re.fullmatch(_CHECKPOINT, word)]
     return Name(
         counts,
         "-".join([*own, *settings]),
-        is_final=not counts and "best" not in words and bool(_FINAL.intersection(words) or not own),
+        is_final=not counts and "best" not in words and bool(FINAL.intersection(words) or not own),
         is_guess=bool(bare and not named),
         is_in_millions=bool(bare and bare[2] in ("m", "b", "t")),
     )

@@ -91,12 +91,14 @@ def _runs(members: Sequence[Checkpoint]) -> Iterator[list[tuple[Checkpoint, Name
     """The runs in one folder. A model with no step is a run of its own, unless it is named as a run's."""
     names = [read_name(each.label) for each in members]
     alike = Counter((name.series, each.recorded.shape) for each, name in zip(members, names, strict=True))
+    lineages = Counter(each.recorded.lineage for each in members)
     read = []
     for each, name in zip(members, names, strict=True):
         if name.is_guess and name.series and alike[name.series, each.recorded.shape] < 2:
             name = Name({}, each.label)  # As in gpt-2.
         if (step := each.recorded.step) is not None:  # It is believed, since a folder may have been renamed.
             is_renamed = not (name.counts or each.recorded.has_ended or re.search(r"\d", name.series))
+            is_renamed &= each.recorded.lineage is None or lineages[each.recorded.lineage] > 1
             name = replace(
                 name, counts={**name.counts, "step": step}, series="" if is_renamed else name.series
             )

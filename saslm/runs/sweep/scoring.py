@@ -156,6 +156,8 @@ def _load(checkpoint: Checkpoint, work: Work) -> LanguageModel:
 
 def _load_and_read(checkpoint: Checkpoint, work: Work) -> tuple[LanguageModel, Reading]:
     model = _load(checkpoint, work)
+    if any(not each.is_meta and each.isnan().any() for each in model.module.parameters()):
+        raise InputError("its weights hold NaN, as when training has diverged")  # They show no reading.
     plan = replace(work.plan, model=checkpoint.spec, model_scheme=checkpoint.model_scheme)
     return model, with_reading(plan, work.inputs, model).reading()
 

@@ -37,9 +37,9 @@ def unranked_in_words(entrants: Mapping[str, Entrant], contests: Sequence[Contes
     if len(entrants) < 2:
         return
     if not contests:
-        yield "So none is named the best, and no progress is claimed."
+        yield "None is named the best: checkpoints are ranked only on a language that they read."
     elif idle := [run for run in runs if not entered[run]]:
-        yield f"Not ranked, for reading none of these languages: {listed(idle)}."
+        yield f"Runs that read none of these languages are not ranked: {listed(idle)}."
     sides = grouped(filter(entered.get, runs), lambda run: frozenset(entered[run]))
     apart = [side for side in sides if any(side.isdisjoint(other) for other in sides)]
     if apart:
