@@ -18,6 +18,7 @@ MOST_COLUMNS = 7
 MOST_STEP_LABELS = 4
 
 _CHEATS_DIFFER = "Where the best cheat differs between checkpoints, each has its own in brackets."
+_ONLY_WEAK = "To beat only a weak cheat, such as xz, earns no *."
 _CURVES_NOTE = (
     "The band is the 95% interval, and the dashed lines are chance and the last checkpoint's best cheat. "
     "A ring marks the first checkpoint that beats the cheats, if the next one does too."
@@ -106,6 +107,8 @@ def _tables(sweep: Sweep) -> list[Block]:
         rows.append(["n", *(f"{figures[-1].estimate.n:,}" for figures in some.values())])
         units = dict.fromkeys(_unit(figures[0]) for figures in some.values())
         notes = [f"In {', or in '.join(units)}. ± is half the 95% interval, and * beats the cheats."]
+        beaten = [each for figures in some.values() for each in figures if each.verdict is Verdict.BEATS]
+        notes += [_ONLY_WEAK] * any(not each.is_win for each in beaten)
         notes += [_CHEATS_DIFFER] * any(len(found) > 1 for found in cheats.values())
         notes += [
             f"{title}: {caveat}" for title, figures in some.items() if (caveat := caveat_of(figures[-1:]))
