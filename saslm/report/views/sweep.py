@@ -100,7 +100,8 @@ def _tables(sweep: Sweep) -> list[Block]:
             {each.model: _cell(each, with_cheat=len(cheats[title]) > 1) for each in figures}
             for title, figures in some.items()
         ]
-        rows = [[model, *(column.get(model, "-") for column in cells)] for model in records]
+        shown = [name for name, each in records.items() if each["cause"] or any(name in c for c in cells)]
+        rows = [[model, *(column.get(model, "-") for column in cells)] for model in shown]
         rows.append(
             ["best cheat", *("its own" if len(found) > 1 else min(found) for found in cheats.values())]
         )
