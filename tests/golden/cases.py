@@ -51,7 +51,12 @@ def outputs():
             run("report", f"{name}.json", "--out", f"{name}.md")
             found[f"{name}.json"] = _rounded(Path(f"{name}.json").read_text("utf-8"))
             found[f"{name}.md"] = Path(f"{name}.md").read_text("utf-8").rpartition("\n<!-- saslm ")[0]
-    return {name: text.replace(saslm.__version__, "VERSION") for name, text in found.items()}
+    # The model's code is hashed, and tests/models.py changes for other tests' sake.
+    code = saslm.load_model(MODEL.split()[1]).code_hash
+    return {
+        name: text.replace(saslm.__version__, "VERSION").replace(code, "CODE").replace(code[:8], "CODE")
+        for name, text in found.items()
+    }
 
 
 def _rounded(text):

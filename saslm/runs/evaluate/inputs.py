@@ -98,7 +98,7 @@ def with_bundled(plan: Plan, inputs: Inputs) -> Inputs:
     languages = plan.reading().languages
     if languages not in inputs.bundled:
         whole = inputs
-        if not plan.items:
+        if not plan.items and {*map(str.lower, plan.tasks)} != {BITS}:
             sets = [task.starter or resolve(f"data:{task.name}") for task in _bundled_tasks(languages)]
             whole = _with_items(whole, plan, sets)
         if not plan.texts:
