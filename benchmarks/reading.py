@@ -6,7 +6,7 @@ Give more checkpoints as arguments. The target is the right language and script 
 import sys
 import time
 
-from common import DATA
+from common import MODELS
 
 import saslm
 from saslm.lm.reading import LANGUAGES, in_words
@@ -33,9 +33,7 @@ def costs(model):
 
 
 if __name__ == "__main__":
-    shared = sorted(
-        DATA.parent.glob("models/*/checkpoint-*"), key=lambda path: (path.parent, len(path.name), path)
-    )
+    shared = sorted(MODELS.glob("*/checkpoint-*"), key=lambda path: (path.parent, len(path.name), path))
     print(f"{'seconds':>8} {'Sanskrit':>8} {'Urdu':>8} {'English':>8} {'no start':>8}")
     for name in map(str, (*shared, *PUBLISHED, *sys.argv[1:])):
         model = saslm.load_model(name)

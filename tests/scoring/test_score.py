@@ -127,8 +127,7 @@ def test_balanced_accuracy_is_not_helped_by_a_common_answer():
 def test_rules_that_disagree_draw_a_warning():
     rows = [{"context": "a", "options": ["b", "ccc"], "answer": "b"}] * 20
     assert "rules disagree" in score(UniformBytes(), rows).summary["warnings"][0]
-    assert score(Echo(), echo_rows(), add_start_token=True).summary["warnings"] == []
-    assert "--add-start-token" in score(Echo(), echo_rows()).summary["warnings"][0]
+    assert score(Echo(), echo_rows()).summary["warnings"] == []
 
 
 def test_a_shuffle_is_scored_by_sum_and_kept_out_of_the_total():
