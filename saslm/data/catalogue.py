@@ -31,6 +31,7 @@ SETS = (
         "MIT",
         "saslm, with forms derived by vidyut",
         {"items": _sanskrit_grammar},
+        version=2,
     ),
     NamedSet(
         "urdu-grammar",
@@ -39,6 +40,7 @@ SETS = (
         "MIT",
         "saslm",
         {"items": _urdu_grammar},
+        version=2,
     ),
     NamedSet(
         "dcs",

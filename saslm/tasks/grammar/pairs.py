@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from itertools import cycle
 from os.path import commonprefix
 from random import Random
-from typing import Any
+from typing import Any, Literal
 
+# It is in every id, so that no item is ever paired with one of an older version.
+VERSION = 2
 MAX_DRAWS = 5000
 # Intervals are narrowest when the contrasts are evenly filled. So a contrast that has this many pairs takes
 # another only after so many draws have found nothing else.
@@ -45,11 +47,16 @@ class Pair:
 
 @dataclass(frozen=True)
 class Phenomenon:
-    """`draw` makes one pair of one of the `kinds`, which take turns."""
+    """`draw` makes one pair of one of the `kinds`, which take turns.
+
+    At the `level` of grammar, both contexts end in the same words, so the deciding one is out of an n-gram's
+    reach. At that of sounds, the last few letters decide.
+    """
 
     name: str
     draw: Callable[[Random, str], Pair]
     kinds: tuple[str, ...]
+    level: Literal["grammar", "sounds"] = "grammar"
 
 
 def crossed_rows(
@@ -68,13 +75,16 @@ def crossed_rows(
             kind, pair = next(pairs)
             pair = written(pair)
             name = "-".join(phenomenon.name.replace(",", "").split())
+            pair_id = f"{task}/v{VERSION}/{name}/{number}"
             for side, context, form, reason in zip(
                 "ab", pair.contexts, pair.forms, pair.reasons, strict=True
             ):
                 rows.append(
                     {
-                        "id": f"{task}/{name}/{number}{side}",
+                        "id": f"{pair_id}{side}",
                         "task": task,
+                        "pair": pair_id,
+                        "level": phenomenon.level,
                         "family": phenomenon.name,
                         "kind": kind,
                         "document": pair.contrast,

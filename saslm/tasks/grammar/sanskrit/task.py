@@ -5,7 +5,7 @@ from typing import Any
 from saslm.scoring.measures import Scoring
 from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_cheats, choice_wording, grade_choice
 from saslm.tasks.grammar.pairs import Phenomenon, crossed_rows
-from saslm.tasks.grammar.sanskrit import agreement, endings, government, metre, sounds
+from saslm.tasks.grammar.sanskrit import agreement, government, sound_points
 from saslm.tasks.grammar.sanskrit.sentences import in_devanagari
 from saslm.tasks.task import Task
 
@@ -25,16 +25,7 @@ PHENOMENA = (
     Phenomenon("case with a verb", government.verb_case, government.ORDERS),
     Phenomenon("active or passive", government.voice, ("adjacent", "distant")),
     Phenomenon("relative and correlative", agreement.correlative, ("distant", "attractor")),
-    Phenomenon("vowel sandhi", sounds.vowel_sandhi, ("before a", "before i", "before u", "before e")),
-    Phenomenon("visarga sandhi", sounds.visarga_sandhi, ("final ḥ",)),
-    Phenomenon("consonant sandhi", sounds.consonant_sandhi, ("final t", "final n", "final m")),
-    Phenomenon("retroflex n", endings.retroflex_n, ("noun",)),
-    Phenomenon("retroflex n, made-up stems", endings.retroflex_n_made_up, ("no r", "blocked")),
-    Phenomenon("retroflex s", endings.retroflex_s, ("noun", "verb", "made-up stem")),
-    Phenomenon(
-        "declension, made-up stems", endings.made_up_declension, ("masculine", "masculine", "feminine")
-    ),
-    Phenomenon("metre", metre.metre, ("length", "weight")),
+    *sound_points.PHENOMENA,
 )
 
 
