@@ -1,63 +1,40 @@
-"""Endings that the stem decides: retroflex n and s, and the declension of a stem that nobody has seen."""
+"""Endings whose n or s the stem makes retroflex, in real words and in names that nobody has seen."""
 
 import re
 from collections.abc import Sequence
 from random import Random
 
 from saslm.tasks.grammar.pairs import Pair, Reason, Redraw
-from saslm.tasks.grammar.sanskrit.lexicon import Noun, nouns, verbs
-from saslm.tasks.grammar.sanskrit.sentences import (
-    ADVERBS,
-    STOP,
-    any_complement,
-    any_intransitive,
-    clause_after,
-    crossed,
-    iast,
-    write,
-)
+from saslm.tasks.grammar.sanskrit.lexicon import Noun
+from saslm.tasks.grammar.sanskrit.sentences import STOP, iast, write
+from saslm.tasks.grammar.sanskrit.sound_frames import Phrase, any_frame
 
-_NATVA = "8.4.1 raṣābhyāṃ no ṇaḥ samānapade, with 8.4.2 aṭkupvāṅnumvyavāye 'pi"
-_N_REASONS = (
-    Reason("n becomes ṇ after r, ṛ or ṣ, across vowels, velars, labials, y, v and h", _NATVA),
-    Reason("n stays, as no r, ṛ or ṣ comes before it, or another sound stands between", _NATVA),
-)
+_NATVA = "8.4.1 raṣābhyāṃ no ṇaḥ samānapade"
+_ACROSS = "8.4.2 aṭkupvāṅnumvyavāye 'pi"
 _SATVA = "8.3.59 ādeśapratyayayoḥ, with 8.3.57 iṇkoḥ"
-_S_REASONS = (
-    Reason("the s of an ending becomes ṣ after a vowel other than a and ā, or after k or r", _SATVA),
-    Reason("the s of an ending stays after a, ā or a dental", _SATVA),
-)
 _N_ENDING = re.compile("[nR](?:a|A|Am)$")
-_S_ENDING = re.compile("[sz](?:u|i|e|ya[nt].*)$")
+_S_ENDING = re.compile("[sz](?:u|i|yati)$")
+_LAST_TRIGGER = re.compile("([rfFz])([^rfFz]*)$")
+_BLOCKER = re.compile("[cCjJYwWqQRtTdDnlSs]")
 
 # Few words begin with these sounds.
 _ONSETS = ("J", "w", "q", "Q", "P", "G", "K", "T")
 _VOWELS = ("i", "u", "o", "U", "e")
 _LETS_THROUGH, _BLOCKS = "kgpbmvB", "tdcjwsl"
-_DECLENSIONS = {"masculine": "aiu", "feminine": "AI"}
-DECLENSION_SUTRAS = {
-    ("a", "instrumental"): "7.1.12 ṭāṅasiṅasām inātsyāḥ",
-    ("a", "dative"): "7.1.13 ṅer yaḥ",
-    ("a", "genitive"): "7.1.12 ṭāṅasiṅasām inātsyāḥ",
-    ("a", "locative"): "6.1.87 ād guṇaḥ",
-    ("iu", "instrumental"): "7.3.120 āṅo nāstriyām",
-    ("iu", "dative"): "7.3.111 gher ṅiti",
-    ("iu", "genitive"): "7.3.111 gher ṅiti, with 6.1.110 ṅasiṅasoś ca",
-    ("iu", "locative"): "7.3.119 ac ca gheḥ",
-    ("A", "instrumental"): "7.3.105 āṅi cāpaḥ",
-    ("A", "dative"): "7.3.113 yāḍ āpaḥ",
-    ("A", "genitive"): "7.3.113 yāḍ āpaḥ",
-    ("A", "locative"): "7.3.116 ṅer ām nadyāmnībhyaḥ, with 7.3.113 yāḍ āpaḥ",
-    ("I", "instrumental"): "6.1.77 iko yaṇ aci",
-    ("I", "dative"): "7.3.112 āṇ nadyāḥ",
-    ("I", "genitive"): "7.3.112 āṇ nadyāḥ",
-    ("I", "locative"): "7.3.116 ṅer ām nadyāmnībhyaḥ, with 7.3.112 āṇ nadyāḥ",
+_TIMES = ("adya", "aDunA", "sadA", "sAyam", "idAnIm", "pratidinam")
+_AFTER_NAME = {
+    "instrumental": (("saha", "carAmi"), ("saha", "gacCAmi"), ("saha", "vadAmi")),
+    "genitive": (("vacanam", "smarAmi"), ("kaTAm", "SfRomi"), ("ASramam", "gacCAmi")),
 }
 
 
 def retroflex_n(random: Random, kind: str) -> Pair:
-    heads = random.sample(nouns("person", "animal"), 2)
-    return _with_n(random, heads, [[random.choice(ADVERBS)]] * 2, ["", ""])
+    frame = any_frame(random, "noun with n")
+    words = random.sample(frame.words, 2)
+    pair = _with_n(random.choice(frame.openings), words, random.choice(frame.closings))
+    if bool(_LAST_TRIGGER.search(words[1][-1])) != (kind == "blocked"):
+        raise Redraw
+    return pair
 
 
 def retroflex_n_made_up(random: Random, kind: str) -> Pair:
@@ -65,98 +42,80 @@ def retroflex_n_made_up(random: Random, kind: str) -> Pair:
     start, vowel, final = _syllable(random), random.choice("aiu"), random.choice("aaiu")
     trigger, between = random.choice("rrz"), random.choice(_LETS_THROUGH)
     other = (trigger, random.choice(_BLOCKS)) if kind == "blocked" else (random.choice("ld"), between)
-    heads = [Noun(start + one + vowel + two + final, "masculine") for one, two in ((trigger, between), other)]
-    adverb = random.choice(ADVERBS)
-    return _with_n(random, heads, [[adverb]] * 2, [_introduced(head) for head in heads])
+    names = [Noun(start + one + vowel + two + final, "masculine") for one, two in ((trigger, between), other)]
+    if random.randrange(2):
+        case, number, verb, sage = "instrumental", "singular", "asti", "muniH"
+    else:
+        case, number, verb, sage = "genitive", "plural", "santi", "munayaH"
+    befores = [f"{write([verb, name.form('nominative', number), 'nAma', sage])}{STOP} " for name in names]
+    words = [(name.form(case, number),) for name in names]
+    return _with_n((random.choice(_TIMES),), words, random.choice(_AFTER_NAME[case]), befores)
 
 
 def _with_n(
-    random: Random, heads: Sequence[Noun], openings: Sequence[Sequence[str]], befores: Sequence[str]
+    opening: Phrase, words: Sequence[Phrase], closing: Phrase, befores: Sequence[str] = ("", "")
 ) -> Pair:
-    case, number = random.choice((("instrumental", "singular"), ("genitive", "plural")))
-    words = [head.form(case, number) for head in heads]
-    pair = _cut(_N_ENDING, "Rn", words, openings, clause_after(random, case), befores)
-    sounds = re.findall("[rfFz]", heads[0].stem)
-    contrast = f"ṇ/n in the {case} of -{iast(heads[0].stem[-1])}, after {iast(sounds[-1])}"
-    return Pair(*pair, _N_REASONS, contrast)
+    stems, contexts, forms = _cut(_N_ENDING, "Rn", opening, words, closing, befores)
+    trigger = _LAST_TRIGGER.findall(stems[0])[0][0]
+    contrast = f"ṇ/n in -{iast(words[1][-1][len(stems[1]) - 1 :])}, after {iast(trigger)}"
+    return Pair(contexts, forms, list(map(_n_reason, stems)), contrast)
+
+
+def _n_reason(stem: str) -> Reason:
+    found = _LAST_TRIGGER.search(stem)
+    if not found:
+        return Reason("n stays, as the word has no r, ṛ or ṣ before it", _NATVA)
+    trigger = iast(found[1])
+    if blocker := _BLOCKER.search(found[2]):
+        return Reason(f"n stays, as {iast(blocker[0])} stands between it and the {trigger}", _ACROSS)
+    sutra = _NATVA + " and its vārttika on ṛ" * (found[1] in "fF")
+    if not found[2]:
+        return Reason(f"n becomes ṇ after {trigger}", sutra)
+    return Reason(f"n becomes ṇ after {trigger}, across {iast(found[2])}", f"{sutra}, with {_ACROSS}")
 
 
 def retroflex_s(random: Random, kind: str) -> Pair:
-    befores = ["", ""]
-    if kind == "verb":
-        tense, person = random.choice((("present", "second"), ("future", "third")))
-        chosen, subject = random.sample(verbs(), 2), "tvam" if person == "second" else "saH"
-        words = [verb.form(tense, person) for verb in chosen]
-        openings = [[subject, any_complement(random, verb)] for verb in chosen]
-        rest = []
+    if kind == "made-up stem":
+        stem = _syllable(random) + random.choice("lmvb") + random.choice("aiu") + random.choice("kgptd")
+        rivers = [Noun(stem + final, "feminine") for final in (random.choice("IU"), "A")]
+        named = [write(["santi", river.form("nominative", "plural"), "nAma", "nadyaH"]) for river in rivers]
+        words: list[Phrase] = [(river.form("locative", "plural"),) for river in rivers]
+        opening: Phrase = (random.choice(_TIMES),)
+        closing: Phrase = ("snAmi",)
+        befores = [f"{sentence}{STOP} " for sentence in named]
     else:
-        if kind == "noun":
-            heads = random.sample(nouns("place", "building", "water"), 2)
-            rest = [any_intransitive(random).form(person="first")]
-        else:
-            stem = _made_up(random)
-            heads = [Noun(stem + final, "feminine") for final in (random.choice("IU"), "A")]
-            rivers = [["santi", head.form("nominative", "plural"), "nAma", "nadyaH"] for head in heads]
-            befores, rest = [f"{write(words)}{STOP} " for words in rivers], ["snAmi"]
-        words, openings = [head.form("locative", "plural") for head in heads], [[random.choice(ADVERBS)]] * 2
-    contexts, forms = _cut(_S_ENDING, "zs", words, openings, rest, befores)
-    sounds = "/".join(iast(context[-1]) for context in contexts)
-    return Pair(
-        contexts, forms, _S_REASONS, f"ṣ/s in -{iast(_S_ENDING.findall(words[1])[0])}, after {sounds}"
-    )
+        frame = any_frame(random, f"{kind} with s")
+        opening, closing = random.choice(frame.openings), random.choice(frame.closings)
+        words, befores = random.sample(frame.words, 2), ["", ""]
+    stems, contexts, forms = _cut(_S_ENDING, "zs", opening, words, closing, befores)
+    turns, stays = (iast(stem[-1]) for stem in stems)
+    reasons = [
+        Reason(f"the s of an ending becomes ṣ after {turns}", _SATVA),
+        Reason(f"the s of an ending stays after {stays}: only k, r and vowels but a and ā change it", _SATVA),
+    ]
+    ending = iast(words[1][-1].removeprefix(stems[1]))
+    return Pair(contexts, forms, reasons, f"ṣ/s in -{ending}, after {turns}/{stays}")
 
 
 def _cut(
     ending: re.Pattern[str],
     sounds: str,
-    words: Sequence[str],
-    openings: Sequence[Sequence[str]],
-    rest: Sequence[str],
+    opening: Phrase,
+    words: Sequence[Phrase],
+    closing: Phrase,
     befores: Sequence[str],
-) -> tuple[list[str], list[str]]:
-    """Contexts and forms, with the gap before endings that differ in these two sounds alone."""
-    endings = ["".join(ending.findall(word)) for word in words]
+) -> tuple[list[str], list[str], list[str]]:
+    """Stems, contexts and forms, with the gap before endings that differ in these two sounds alone."""
+    endings = ["".join(ending.findall(phrase[-1])) for phrase in words]
     if endings != [sound + endings[0][1:] for sound in sounds]:
         raise Redraw
-    contexts = [
-        before + write([*opening, word]).removesuffix(end)
-        for before, opening, word, end in zip(befores, openings, words, endings, strict=True)
-    ]
-    if any(context.endswith("H") for context in contexts):
-        raise Redraw  # Such a stem has two spellings: manaḥsu and manassu.
-    return contexts, [write([end, *rest]) + STOP for end in endings]
-
-
-def made_up_declension(random: Random, kind: str) -> Pair:
-    """A name is given in the nominative, which shows its declension, and then used in another case."""
-    stem, case = _made_up(random), random.choice(("instrumental", "dative", "genitive", "locative"))
-    finals = sorted(random.sample(_DECLENSIONS[kind], 2))
-    if finals == ["a", "i"] and case == "locative":
-        raise Redraw  # The locative of the one is the vocative of the other.
-    heads = [Noun(stem + final, kind) for final in finals]
-    reasons = [
-        Reason(f"the {case} of a {kind} stem in {iast(final)}", sutra)
-        for final in finals
-        for (stems, its_case), sutra in DECLENSION_SUTRAS.items()
-        if final in stems and its_case == case
-    ]
-    contrast = f"{case} of {'/'.join(iast(final) for final in finals)}"
-    opening, forms = [random.choice(ADVERBS)], [head.form(case) for head in heads]
-    pair = crossed([opening] * 2, forms, reasons, contrast, clause_after(random, case))
-    contexts = [_introduced(head) + context for head, context in zip(heads, pair.contexts, strict=True)]
-    return Pair(contexts, pair.forms, reasons, contrast)
+    cut = len(endings[0])
+    return (
+        [phrase[-1][:-cut] for phrase in words],
+        [before + write([*opening, *phrase])[:-cut] for before, phrase in zip(befores, words, strict=True)],
+        [write([end, *closing]) + STOP for end in endings],
+    )
 
 
 def _syllable(random: Random) -> str:
     return random.choice(_ONSETS) + random.choice(_VOWELS)
-
-
-def _made_up(random: Random) -> str:
-    """A stem without its last vowel."""
-    return _syllable(random) + random.choice("lmvb") + random.choice("aiu") + random.choice("kgptd")
-
-
-def _introduced(name: Noun) -> str:
-    """Says that there is a sage, or a girl, of this name."""
-    person = "muniH" if name.gender == "masculine" else "kanyA"
-    return write(["asti", name.form("nominative"), "nAma", person]) + STOP + " "

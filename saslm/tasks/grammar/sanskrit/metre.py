@@ -1,121 +1,109 @@
-"""Which of two words for one thing fits a śloka? The verse is drawn a pada at a time until it scans."""
+"""Which of two endings fits a śloka? The verse is put together from verse.tsv, and the scanner checks it.
+
+The first line stands whole, on a line of its own, as verse is printed: a model counts from the line break.
+Both contexts end in the same word, so the word before the gap gives nothing away.
+"""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cache
+from itertools import product
 from random import Random
+from typing import NamedTuple
 
+from saslm.metre.scan import scan_metre
 from saslm.metre.weights import marked_weights, plain_weights
 from saslm.tasks.grammar.pairs import Pair, Reason, Redraw
-from saslm.tasks.grammar.sanskrit.lexicon import Noun, adjectives, decline, nouns
-from saslm.tasks.grammar.sanskrit.sentences import ADVERBS, STOP, any_intransitive, crossed, iast, write
+from saslm.tasks.grammar.sanskrit.lexicon import table
+from saslm.tasks.grammar.sanskrit.sentences import STOP, iast, write
+from saslm.tasks.grammar.sanskrit.sound_frames import Phrase, phrases
+from saslm.text.tables import VOWELS
 
-# The plain (pathyā) padas. G is a heavy syllable, and L a light one.
-_ODD, _EVEN = ".(?!LL)...LGG.", ".(?!LL|GLG)...LGL."
-# Many verbs can never stand before a given last word, so that search is given up sooner.
-_TRIES, _ENDING_TRIES = 400, 30
-
-# Words for one thing: the first ends a pada in one syllable fewer than the second.
-_SHORT_AND_LONG = (
-    ("nfpaH", "pArTivaH"),
-    ("nfpaH", "BUpatiH"),
-    ("BUpatiH", "mahIpatiH"),
-    ("pArTivaH", "narADipaH"),
-    ("muniH", "tApasaH"),
-    ("tApasaH", "tapoDanaH"),
-    ("naraH", "mAnavaH"),
-    ("kapiH", "vAnaraH"),
-    ("vAnaraH", "valImuKaH"),
-    ("rAkzasaH", "niSAcaraH"),
-    ("gajaH", "vAraRaH"),
-    ("vAraRaH", "mataNgajaH"),
-)
-# Words for one thing, of one length: the first ends an odd pada, and the second an even one.
-_ODD_AND_EVEN = (
-    ("BUpAlaH", "BUpatiH"),
-    ("rAjendraH", "pArTivaH"),
-    ("mahIpAlaH", "mahIpatiH"),
-    ("mahArAjaH", "narADipaH"),
-    ("muniSrezWaH", "mahAmuniH"),
-    ("naraSrezWaH", "narottamaH"),
-    ("mahAvIraH", "mahAraTaH"),
-    ("kapiSrezWaH", "kapISvaraH"),
-    ("mAtaNgaH", "vAraRaH"),
-    ("DarmAtmA", "DArmikaH"),
-)
-_ABSOLUTIVES = ("dfzwvA", "vilokya", "samIkzya", "AsAdya", "tyaktvA", "vihAya", "parityajya", "smftvA")
-_FILLERS = (*ADVERBS, "tataH", "BfSam", "ciram", "suKam", "satatam", "sahasA", "svayam")
-
-_COUNT = Reason("a pada of a śloka has eight syllables")
+_SYLLABLES = 8
+# The third pada, and the fourth if there is one, in the plain (pathyā) form. G is heavy, and L light.
+_PLAIN = re.compile(".(?!LL)...LGG.(.(?!LL|GLG)...LGL.)?")
 _WEIGHTS = (
     Reason("syllables 5-7 of a śloka's third pada are light, heavy, heavy"),
     Reason("syllables 5-7 of a śloka's fourth pada are light, heavy, light"),
 )
 
 
+class _Pada(NamedTuple):
+    """A clause of eight syllables: an object, a verb and a subject, in some order."""
+
+    first: Phrase
+    second: Phrase
+    last: Phrase
+
+    @property
+    def words(self) -> Phrase:
+        return self.first + self.second + self.last
+
+
 def metre(random: Random, kind: str) -> Pair:
-    third = _pada(random, _companion, [], _ODD)
+    """Two endings: names for one person that differ in `length` or `weight`, or two words in each `order`.
+
+    For length, an earlier word has a syllable more in one context. Otherwise the same words open the
+    third pada in one context, and the fourth in the other.
+    """
+    line, third = (phrases(_any_row(random, part)["words"])[0] for part in ("first line", "third pada"))
+    one, other = _two_padas(random, kind)
+    shared = 1 if kind == "order" else 2
+    openings = [sum(pada[:shared], ()) for pada in (one, other)]
+    endings = [sum(pada[shared:], ()) for pada in (one, other)]
+    openings[1] = third + openings[1]
+    reasons: Sequence[Reason] = _WEIGHTS
     if kind == "length":
-        words = random.choice(_SHORT_AND_LONG)
-        verb = _verb(random)
-        openings = [_pada(random, lambda r: _around(r, verb), third, _ODD + _EVEN, word) for word in words]
-        pair = crossed(openings, words, [_COUNT] * 2, "", stop=" ..")
-    else:
-        # The same opening serves both padas, so only its place in the verse tells them apart.
-        words = random.choice(_ODD_AND_EVEN)
-        opening = _pada(random, lambda r: _around(r, _verb(r)), [], _ODD, words[0])
-        if not re.fullmatch(_ODD + _EVEN, _weights([*third, *opening, words[1]])):
+        openings[0] = third + openings[0]
+        reasons = [Reason(f"a pada has eight syllables, and this one lacks {_count(end)}") for end in endings]
+    if not all(_is_plain(opening + ending) for opening, ending in zip(openings, endings, strict=True)):
+        raise Redraw
+    contexts = [f"{write(line)}{STOP}\n{_before(opening, endings)}" for opening in openings]
+    forms = [write(ending) + (" .." if kind == "length" else "") for ending in endings]
+    for (side, context), (right, form) in product(enumerate(contexts), enumerate(forms)):
+        if scan_metre(context + form, metre="anustubh", scheme="slp1").valid != (side == right):
             raise Redraw
-        pair = crossed([opening, [*third, *opening]], words, _WEIGHTS, "", stop="")
-    first = _pada(random, _place, [], _ODD)
-    half = write(_pada(random, _having_seen, first, _ODD + _EVEN)) + STOP + " "
-    contrast = "metre " + "/".join(iast(word) for word in words)
-    return Pair([half + context for context in pair.contexts], pair.forms, pair.reasons, contrast)
+    return Pair(contexts, forms, reasons, "metre " + "/".join(iast(write(ending)) for ending in endings))
 
 
-def _pada(
-    random: Random, phrase: Callable[[Random], list[str]], before: Sequence[str], pattern: str, last: str = ""
-) -> list[str]:
-    """The words `before` and a phrase, which with the `last` word have the pattern's weights."""
-    for _ in range(_ENDING_TRIES if last else _TRIES):
-        try:
-            words = phrase(random)
-            if len(re.findall("[aAiIuUfeEoO]", "".join(words) + last)) != 8:
-                continue
-            random.shuffle(words)
-            if re.fullmatch(pattern, _weights([*before, *words, *last.split()])):
-                return [*before, *words]
-        except Redraw:
-            continue
-    raise Redraw
+def _two_padas(random: Random, kind: str) -> tuple[_Pada, _Pada]:
+    clause = _any_row(random, "clause")
+    firsts, seconds = random.sample([phrases(clause["words"]), phrases(clause["verbs"])], 2)
+    second, subjects = random.choice(seconds), phrases(_any_row(random, "subject")["words"])
+    padas = [_Pada(first, second, subject) for first, subject in product(firsts, subjects)]
+    padas = [pada for pada in padas if _count(pada.words) == _SYLLABLES]
+    if kind == "order":
+        found = [(pada, pada._replace(second=pada.last, last=second)) for pada in padas]
+        found += [(other, one) for one, other in found]
+    elif kind == "length":
+        found = [(one, other) for one, other in product(padas, padas) if _lead(one, other) == 1]
+    else:
+        found = [(one, other) for one, other in product(padas, padas) if one.first == other.first]
+    if not found:
+        raise Redraw
+    return random.choice(found)
 
 
-def _weights(words: Sequence[str]) -> str:
-    return plain_weights(marked_weights([write(words)])[0], pause=True)
+def _lead(one: _Pada, other: _Pada) -> int:
+    return _count(one.first) - _count(other.first)
 
 
-def _described(random: Random, group: str, case: str) -> list[str]:
-    noun: Noun = random.choice(nouns(group))
-    return [decline(random.choice(adjectives(group)), noun.cell(case)), noun.form(case)]
+def _before(opening: Phrase, endings: Sequence[Phrase]) -> str:
+    """The opening as it is written before either ending, so that sandhi decides nothing."""
+    written = {write(opening + ending).removesuffix(write(ending)) for ending in endings}
+    if len(written) > 1 or not (text := written.pop()).endswith(" "):
+        raise Redraw
+    return text
 
 
-def _place(random: Random) -> list[str]:
-    return [*_described(random, "place", "locative"), *random.sample(_FILLERS, random.randrange(2))]
+def _any_row(random: Random, part: str) -> dict[str, str]:
+    return random.choice([row for row in table("verse") if row["part"] == part])
 
 
-def _having_seen(random: Random) -> list[str]:
-    return [
-        *_described(random, random.choice(("person", "animal")), "accusative"),
-        random.choice(_ABSOLUTIVES),
-    ]
+@cache
+def _count(words: Phrase) -> int:
+    return sum(sound in VOWELS for sound in "".join(words))
 
 
-def _companion(random: Random) -> list[str]:
-    return [*_described(random, "person", "instrumental"), random.choice(("saha", "sArDam", "sAkam"))]
-
-
-def _verb(random: Random) -> str:
-    return any_intransitive(random).form(random.choice(("present", "perfect")))
-
-
-def _around(random: Random, verb: str) -> list[str]:
-    return [verb, *random.sample(_FILLERS, random.randrange(3))]
+def _is_plain(words: Phrase) -> bool:
+    return bool(_PLAIN.fullmatch(plain_weights(marked_weights([write(words)])[0], pause=True)))
