@@ -18,6 +18,7 @@ from saslm.files.guard import check_outputs
 from saslm.files.result import Result
 from saslm.files.rows import RowSource
 from saslm.files.store import PREDICTIONS
+from saslm.items.pairs import first_items
 from saslm.lm import load
 from saslm.lm.model import LanguageModel
 from saslm.lm.spec import ModelSpec
@@ -102,11 +103,11 @@ def score(
     """
     rule = None if rule is None else check_rule(rule)
     corpus = [train_corpus] if isinstance(train_corpus, str | os.PathLike) else list(train_corpus or ())
-    chosen = read_choice_items(items, fields=fields, scheme=scheme)[:limit]
+    chosen = first_items(read_choice_items(items, fields=fields, scheme=scheme), limit)
     cheats = Cheats(fit_ngram(corpus) if corpus else None)
     ready = _ready(model, tokenizer, start_token, window, add_start_token)
     if items is None and (bundled := default_items(ready)):
-        chosen = read_choice_items(resolve(bundled))[:limit]
+        chosen = first_items(read_choice_items(resolve(bundled)), limit)
     ready, model_scheme = adapted(ready, choice_schemes(chosen), model_scheme)
     return score_items(
         ready,

@@ -9,6 +9,7 @@ from saslm.cloze.items import read_choice_items
 from saslm.commands.options import ITEMS, field_option, limit_option, model_scheme_option, scheme_option
 from saslm.commands.outputs import FOLDER
 from saslm.commands.terminal import paragraph, say
+from saslm.items.pairs import first_items
 from saslm.runs.export import METRICS, export_items, task_name
 from saslm.scoring.scripts import in_model_scheme
 from saslm.stats.wording import counted
@@ -34,7 +35,7 @@ def command(
     model_scheme: str | None,
 ) -> None:
     """Write items as a task for lm-evaluation-harness, which then picks the same options as `score`."""
-    chosen = read_choice_items(items, fields=fields, scheme=scheme)[:limit]
+    chosen = first_items(read_choice_items(items, fields=fields, scheme=scheme), limit)
     if model_scheme:
         chosen = [in_model_scheme(item, model_scheme) for item in chosen]
     is_named, name = bool(name), name or task_name(Path(items or "starter").stem)

@@ -27,6 +27,7 @@ from saslm.commands.options import (
 )
 from saslm.commands.terminal import finish, note, progress
 from saslm.data.resolve import resolve
+from saslm.items.pairs import first_items
 from saslm.lm.spec import ModelSpec
 from saslm.report.views.score import part
 from saslm.runs.reading import adapted, choice_schemes, default_items
@@ -87,12 +88,13 @@ def command(
         raise click.UsageError("Name a model with --checkpoint, such as openai-community/gpt2.")
     spec = ModelSpec(checkpoint, tokenizer, **loading)
     source = resolve(items, train_corpus=train_corpus, announce=note)
-    chosen = read_choice_items(source, fields=fields, ontology=read_ontology(ontology), scheme=scheme)[:limit]
+    read = read_choice_items(source, fields=fields, ontology=read_ontology(ontology), scheme=scheme)
+    chosen = first_items(read, limit)
     with progress("Counting the training corpus"):
         cheats = Cheats(fit_ngram(train_corpus) if train_corpus else None)
     model = load_for_command(spec, window)
     if items is None and (bundled := default_items(model)):
-        chosen = read_choice_items(resolve(bundled))[:limit]
+        chosen = first_items(read_choice_items(resolve(bundled)), limit)
     model, model_scheme = adapted(model, choice_schemes(chosen), model_scheme, note)
     from saslm.lm.likelihood import slow_path_reason
 

@@ -54,6 +54,7 @@ class ChoiceItem:
 
     `gold` is the right option's index. `blank` says that the context was cut at a `___`, and `after` is the
     text that followed it. Whole sentences that are set against each other have an empty context.
+    `pair` is set only on the two items of a crossed pair.
     """
 
     id: Id
@@ -71,6 +72,7 @@ class ChoiceItem:
     path: str = ""
     line: int | None = None
     after: str = ""
+    pair: str | None = None
 
     @property
     def continuations(self) -> list[str]:

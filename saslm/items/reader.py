@@ -33,6 +33,7 @@ from saslm.items.options import (
     listed,
     stated_index,
 )
+from saslm.items.pairs import with_pairs
 from saslm.text.display import one_line
 
 MAX_INPUT_CHARS = 100_000
@@ -106,7 +107,7 @@ def read_choices(
             if listed(row.fields, "options") and (index := bare_index(row.fields, item.options)) is not None:
                 numbered.append((row, index))
     _check_counting(numbered)
-    return list(items.values())
+    return with_pairs(list(items.values()))
 
 
 def _check_counting(numbered: Sequence[tuple[Row, int]]) -> None:

@@ -14,6 +14,7 @@ from saslm.stats.wording import in_unit, number_range, p_value, percent_range
 Figures = Mapping[str, Any]
 
 INTERVAL = "95% interval"
+LEARNED = "learned"
 MOST_TERMS = 10
 MOST_MATRICES = 12
 MOST_NAMED = 4
@@ -30,6 +31,7 @@ class Rate:
     chance: float | None = None
     verdict: Verdict | None = None
     more: Sequence[str] = ()
+    is_crossed: bool = False
 
 
 def rate_of(label: str, figure: Figure, more: Sequence[str] = ()) -> Rate:
@@ -37,7 +39,9 @@ def rate_of(label: str, figure: Figure, more: Sequence[str] = ()) -> Rate:
     cheat = figure.best_cheat
     value, name = (cheat.value, cheat.name) if cheat else (None, "")
     chance = next((each.value for each in figure.cheats if each.name == "chance"), None)
-    return Rate(label, figure.estimate.as_dict(), value, name, chance, figure.verdict, more)
+    return Rate(
+        label, figure.estimate.as_dict(), value, name, chance, figure.verdict, more, figure.measure.is_crossed
+    )
 
 
 def rate_table(
@@ -59,7 +63,8 @@ def rate_table(
     rows = [
         [rate.label, *rate_cells(rate.estimate, unit), *rate.more]
         + [_baseline(rate, unit)] * has_baseline
-        + [str(rate.verdict or "-")] * is_tested
+        + [LEARNED if rate.is_crossed and rate.verdict is Verdict.BEATS else str(rate.verdict or "-")]
+        * is_tested
         for rate in rates
     ]
     marks = [

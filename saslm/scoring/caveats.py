@@ -24,6 +24,10 @@ _MEANING = (
     "in its training data flatter it (`saslm contamination`). Rank close models with `saslm compare`."
 )
 _NO_CORPUS = "Counting the training text's letters may do as well. --train-corpus adds that baseline."
+_CROSSED = (
+    "The crossed score is the mean chance that the model puts a pair's two options in their right contexts. "
+    "A liking for either cancels, and its n counts pairs. Learned means over two points above the best cheat."
+)
 _MASKED = (
     "A masked model's score is a pseudo-log-likelihood. It ranks options, but it is no probability, and "
     "cannot be set beside a causal model's nats."
@@ -80,8 +84,12 @@ def _rules_disagree(entries: Sequence[Entry], summary: Summary) -> list[str]:
 
 def limits_of(entries: Sequence[Entry], summary: Summary, settings: Mapping[str, Any]) -> list[str]:
     limits = [_MEANING]
+    if any("crossed_score" in group for group in summary["tasks"].values()):
+        limits.append(_CROSSED)
     if not (ngram := settings.get("ngram")):
-        limits.append(_NO_CORPUS)
+        limits += [_NO_CORPUS] * (
+            not summary["levels"] or summary["n"] > sum(g["n"] for g in summary["levels"].values())
+        )
     elif ngram["chars"] < ngram["corpus_chars"]:
         limits.append(
             f"The n-gram counted {ngram['chars']:,} of the corpus's {ngram['corpus_chars']:,} characters. "

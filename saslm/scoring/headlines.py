@@ -4,13 +4,18 @@ from collections.abc import Mapping, Sequence
 
 from saslm.scoring.cheats import CHEAT_KEYS
 from saslm.scoring.measures import ACCURACY
-from saslm.scoring.records import NO_PASSAGE, STORED_VERDICTS, Entry, Headline
+from saslm.scoring.records import NO_PASSAGE, PARTNER_APART, STORED_VERDICTS, Entry, Headline
+from saslm.stats.crossed import LEVELS
 from saslm.stats.figure import Figure
 from saslm.stats.verdict import Verdict
-from saslm.stats.wording import against_best_cheat, against_cheats, counted, in_unit
+from saslm.stats.wording import against_best_cheat, against_cheats, counted, in_unit, what_is_learned
 
 NO_RESULT = "No item could be counted: there is no result."
-APART = {NO_PASSAGE: "the blank comes first, so the model reads no passage before it"}
+ONLY_STARTERS = "These starter sets are too small to decide a verdict."
+APART = {
+    NO_PASSAGE: "the blank comes first, so the model reads no passage before it",
+    PARTNER_APART: "the other item of the pair is in no figure",
+}
 # A stray unknown letter in a few items leaves the verdict standing.
 MOST_WITH_LETTERS_LOST = 0.1
 
@@ -25,7 +30,7 @@ def why_no_verdict(entries: Sequence[Entry]) -> str | None:
 
 def headline_of(figure: Figure) -> Headline:
     cheat = figure.best_cheat
-    return {
+    headline: Headline = {
         "task": figure.task,
         "family": figure.family,
         "measure": figure.measure.name,
@@ -37,24 +42,37 @@ def headline_of(figure: Figure) -> Headline:
         "withheld": figure.withheld,
         "caveat": figure.caveat,
     }
+    if figure.level:
+        headline["level"] = figure.level
+    return headline
 
 
 def verdict_in_words(figures: Sequence[Figure], rules: Mapping[str, str], apart: Mapping[str, int]) -> str:
-    """What was not checked, and then the verdict on each task's first figure. `rules` has each task's."""
+    """What was not checked, and the verdict on each level or task's first figure. `rules` is by task."""
     tasks: dict[str, Figure] = {}
     for figure in figures:
-        tasks.setdefault(figure.task, figure)
+        if not figure.is_beside:
+            tasks.setdefault(figure.name, figure)
     sentences = [
         f"{counted(count, 'item')} counted apart: {APART.get(reason, reason)}."
         for reason, count in apart.items()
     ]
     sentences += [f"No verdict on {task}: {each.withheld}." for task, each in tasks.items() if each.withheld]
-    tested = {task: figure for task, figure in tasks.items() if figure.verdict}
+    sentences += (learned := what_is_learned("The model", figures))
+    tested = {
+        task: figure
+        for task, figure in tasks.items()
+        if figure.verdict and figure.level not in LEVELS and not figure.is_starter
+    }
     if len(tasks) == len(tested) == 1:
-        ((task, figure),) = tested.items()
-        by = rules[task] if figure.measure == ACCURACY else f"the {figure.measure.label}"
+        (figure,) = tested.values()
+        by = rules[figure.task] if figure.measure == ACCURACY else f"the {figure.measure.label}"
         opening = f"By {by}, the model scores {in_unit(figure.value, figure.measure.unit)}."
         sentences += [opening, against_best_cheat(figure), figure.caveat]
     elif tested:
-        sentences.append(against_cheats("The model", tested))
+        sentences.append(against_cheats("It" if learned else "The model", tested))
+    elif len(tasks) == len(learned) == 1:
+        sentences.append(figures[0].caveat)
+    if tasks and all(figure.is_starter for figure in tasks.values()):
+        sentences.append(ONLY_STARTERS)
     return " ".join(filter(None, sentences if tasks else [*sentences, NO_RESULT]))

@@ -17,6 +17,7 @@ STORED_VERDICTS: dict[Verdict, StoredVerdict] = {
 
 FLAGS = ("blank", "cut", "rejoined", "unrepresentable")
 NO_PASSAGE = "no passage"  # why an item is counted apart: its blank comes first, so the model read nothing
+PARTNER_APART = "partner apart"  # or the other item of its crossed pair is in no figure
 
 
 class Derived(TypedDict):
@@ -46,7 +47,7 @@ class Entry(Derived):
     bytes: list[int]
     tokens: NotRequired[list[int]]
     baselines: dict[str, float]  # the credit of each
-    baseline_scores: NotRequired[dict[str, list[float]]]  # each cheat's, kept for the pair score
+    baseline_scores: NotRequired[dict[str, list[float]]]  # each cheat's, kept for the pair and crossed scores
     saturated: bool
     blank: bool
     cut: bool
@@ -55,6 +56,9 @@ class Entry(Derived):
     letters_lost: NotRequired[bool]  # the tokenizer drops some of its letters, or makes them unknown
     apart: NotRequired[str | None]  # why it is in no figure
     read_after: NotRequired[str]  # the text after the blank, where a masked model read it
+    pair: NotRequired[Any]
+    level: NotRequired[Any]
+    is_crossed: NotRequired[bool]  # as found in the whole file, since two items of a part may only seem so
     reason: NotRequired[Any]
     origin: NotRequired[Any]
     template: NotRequired[Any]
@@ -71,6 +75,7 @@ class Headline(TypedDict):
 
     task: str
     family: str | None
+    level: NotRequired[str]
     measure: str
     estimate: StoredEstimate
     baseline: str | None
@@ -99,6 +104,8 @@ class Group(TypedDict):
     baselines: dict[str, StoredEstimate]  # by cheat
     pair_score: StoredEstimate | None
     pair_baselines: dict[str, StoredEstimate]  # by cheat
+    crossed_score: NotRequired[StoredEstimate]  # its n counts pairs
+    crossed_baselines: NotRequired[dict[str, StoredEstimate]]
 
 
 class TermPair(TypedDict):
@@ -124,7 +131,7 @@ class Saturated(TypedDict):
 
 
 class Summary(TypedDict):
-    """`rule` is the commonest rule. `total`, and `families` that share a name, may mix tasks."""
+    """`rule` is the commonest rule. `total`, `levels`, and `families` that share a name, may mix tasks."""
 
     rule: str
     n: int
@@ -134,6 +141,7 @@ class Summary(TypedDict):
     headlines: list[Headline]
     total: Group | None
     tasks: dict[str, Group]
+    levels: dict[str, Group]
     families: dict[str, Group]
     term_pairs: list[TermPair]
     saturated: Saturated | None

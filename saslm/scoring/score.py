@@ -1,7 +1,7 @@
 """Rank each item's options by a model's likelihood."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, cast
@@ -10,6 +10,7 @@ from unicodedata import category, normalize
 from saslm.errors import InputError
 from saslm.files.result import Result, digest, signature
 from saslm.items.item import ChoiceItem
+from saslm.items.pairs import whole_pairs
 from saslm.lm.model import LanguageModel, describe
 from saslm.lm.requests import Choice, encode_choice
 from saslm.lm.shards import map_sharded
@@ -17,6 +18,7 @@ from saslm.lm.tokenizer import lacking_warning
 from saslm.progress import Progress, no_progress
 from saslm.scoring.caveats import limits_of, warnings_about
 from saslm.scoring.cheats import Cheats, blind_credits
+from saslm.scoring.crossed import set_partners_apart
 from saslm.scoring.measures import ScoringOf, plain_scoring
 from saslm.scoring.records import NO_PASSAGE, Entry, is_counted
 from saslm.scoring.rules import DECIMALS, best_options, check_rule, credit, named_rule, rule_scores
@@ -26,7 +28,7 @@ from saslm.scoring.summary import summarise
 
 # Of what `describe` gives, these tell one model from another and have no bearing on its tokens.
 _NOT_OF_TOKENS = ("model", "revision", "model_hash")
-_OPTIONAL = ("baseline_scores", "read_after", "letters_lost", "apart")
+_OPTIONAL = ("baseline_scores", "read_after", "letters_lost", "apart", "is_crossed")
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ def score_items(
     cheats: Cheats | None = None,
     encodings: dict[str, list[Encoded | InputError]] | None = None,
     unscorable: list[dict[str, Any]] | None = None,
+    starters: Collection[str] = (),
     null_context: str | None = None,
     model_scheme: str | None = None,
     batch_size: int | None = None,
@@ -58,7 +61,8 @@ def score_items(
 
     The default null context is the start token. To score many models, pass each the same `cheats` and the
     same dict as `encodings`: what does not depend on the weights is then worked out once. An item
-    that the model cannot take is an error, unless there is an `unscorable` list to name it in.
+    that the model cannot take is an error, unless there is an `unscorable` list to name it in, with its
+    partner. The `starters` are tasks that decide no headline.
     """
     from saslm.lm.likelihood import slow_path_reason
 
@@ -99,11 +103,23 @@ def score_items(
             scoring.keep_cheat_scores(
                 [entries[n] for n in places], [encoded[n].shown for n in places], cheats
             )
+    for item, code, entry in zip(items, encoded, entries, strict=True):
+        if item.pair and is_counted(entry):
+            entry["baseline_scores"] = _cheat_logprobs(model, code, cheats) | entry.get("baseline_scores", {})
+    settings |= {"starters": sorted(starters)} if starters else {}
     settings["scoring"] = {task: scoring.as_dict() for task, scoring in scorings.items()}
     settings["ngram"] = cheats.ngram and cheats.ngram.describe()
     result = score_result(items, entries, settings, scoring_of)
     result.summary["warnings"] += filter(None, [lacking_warning(model.tokenizer, changed)])
     return result
+
+
+def _cheat_logprobs(model: LanguageModel, code: Encoded, cheats: Cheats) -> dict[str, list[float]]:
+    """Each option's log-probability under each cheat that gives one, for their crossed scores."""
+    found = {name: by_rule["sum"] for name, by_rule in cheats.scores(code.shown).items()}
+    token_nats = math.log(model.vocab_size)
+    found["fewest_tokens"] = [-token_nats * len(each.continuation) for each in code.given.requests]
+    return {name: [round(value, DECIMALS) for value in values] for name, values in found.items()}
 
 
 def _credit_of_an_even_guess(entry: Entry, code: Encoded) -> float:
@@ -125,6 +141,7 @@ def score_result(
 ) -> Result:
     """The result that these items and their entries give, with no model. They may be part of a larger one."""
     entries = [cast(Entry, dict(entry)) for entry in scored]
+    set_partners_apart(entries)
     counted = [index for index, entry in enumerate(entries) if is_counted(entry)]
     blind = blind_credits([items[index] for index in counted])
     for place, index in enumerate(counted):
@@ -134,7 +151,8 @@ def score_result(
         alone = credit(best_options(entry["null_logprob"]), entry["gold"])
         guesses["no_context"] = alone if entry["context"] or entry.get("read_after") else guesses["chance"]
         entry["baselines"] = guesses | entry["baselines"] | guesses
-    summary = summarise(entries, scorings_of(cast(Settings, settings), entries, scoring_of))
+    scorings = scorings_of(cast(Settings, settings), entries, scoring_of)
+    summary = summarise(entries, scorings, settings.get("starters", ()))
     sets = sorted({_set_name(item.other_fields["set"]) for item in items if item.other_fields.get("set")})
     settings = {**settings, "rule": summary["rule"], "sets": sets}
     summary["warnings"] = warnings_about(entries, summary, settings)
@@ -226,13 +244,19 @@ def _scorable(
     codes: Sequence[Encoded | InputError],
     unscorable: list[dict[str, Any]] | None,
 ) -> tuple[list[ChoiceItem], list[Encoded]]:
-    kept = [(item, code) for item, code in zip(items, codes, strict=True) if isinstance(code, Encoded)]
+    encoded = {id(item): code for item, code in zip(items, codes, strict=True) if isinstance(code, Encoded)}
+    kept = whole_pairs(item for item in items if id(item) in encoded)
     for item, code in zip(items, codes, strict=True):
         if isinstance(code, InputError):
             if unscorable is None or not kept:
                 raise code
             unscorable.append({"id": item.id, "task": item.task, "cause": code.cause})
-    return [item for item, _ in kept], [code for _, code in kept]
+    alone = encoded.keys() - set(map(id, kept))
+    for item in items:
+        if unscorable is not None and id(item) in alone:
+            cause = f"item {item.id}: the other item of its pair could not be scored"
+            unscorable.append({"id": item.id, "task": item.task, "cause": cause})
+    return kept, [encoded[id(item)] for item in kept]
 
 
 def _logprobs(
@@ -280,6 +304,7 @@ def _entry(
             logprob, null, sizes, item.gold, has_context=bool(item.context or after), saturated=item.saturated
         ),
         "baselines": {},
+        **({"is_crossed": True} if item.pair else {}),
         "saturated": item.saturated,
         "blank": item.blank and not after,
         "cut": code.given.cut,

@@ -9,6 +9,7 @@ from typing import Any, NotRequired, TypedDict, cast
 
 from saslm.files.result import Result
 from saslm.files.shapes import ShapeError, checked
+from saslm.scoring.crossed import set_partners_apart
 from saslm.scoring.measures import Scoring, ScoringOf
 from saslm.scoring.records import FLAGS, NO_PASSAGE, Derived, Entry, StoredScoring, Summary, is_counted
 from saslm.scoring.rules import (
@@ -41,6 +42,7 @@ class Settings(TypedDict, total=False):
     device: str | None
     slow_path: str | None
     items_hash: str
+    starters: list[str]
 
 
 class _Fixed(TypedDict):
@@ -76,7 +78,7 @@ class Scores:
 def read_scores(result: Result, scoring_of: ScoringOf) -> Scores:
     settings, entries = read_entries(result)
     scorings = scorings_of(settings, entries, scoring_of)
-    summary = summarise(entries, scorings)
+    summary = summarise(entries, scorings, settings.get("starters", ()))
     stated = _stated_accuracy(result.summary)
     bare = stated is None or any(len(entry["baselines"]) < 2 and is_counted(entry) for entry in entries)
     counted = {
@@ -94,9 +96,11 @@ def read_entries(result: Result, rule: str | None = None) -> tuple[Settings, lis
     if not checked(result.items, list[_Fixed], "items"):
         raise ShapeError("this result holds no items", "Give one that does.")
     stated = settings.get("rule") or signed(result, "rule") or DEFAULT_RULE
-    return settings, [
-        _entry(entry, rule or named_rule(entry.get("rule")) or stated) for entry in result.items
-    ]
+    entries = [_entry(entry, rule or named_rule(entry.get("rule")) or stated) for entry in result.items]
+    for entry in entries if "items_hash" not in settings else ():  # Another program need give only `pair`.
+        entry.setdefault("is_crossed", "pair" in entry)
+    set_partners_apart(entries)
+    return settings, entries
 
 
 def scorings_of(settings: Settings, entries: Sequence[Entry], scoring_of: ScoringOf) -> dict[str, Scoring]:

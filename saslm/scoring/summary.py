@@ -2,18 +2,20 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, TypeVar, cast
 
 from saslm.files.result import digest
 from saslm.scoring.cheats import CHEAT_KEYS, CHEAT_NAMES
+from saslm.scoring.crossed import CROSSED_SCORE, crossed_score, levels_of, partners_of
 from saslm.scoring.headlines import headline_of, verdict_in_words, why_no_verdict
 from saslm.scoring.measures import ACCURACY, LEAST_COVERED, Scoring
 from saslm.scoring.records import FLAGS, Entry, Group, RuleDifference, Saturated, Summary, is_counted
 from saslm.scoring.rules import RULES
-from saslm.stats.figure import Cheat, Figure, Measure, decided, figure_of, to_stored
+from saslm.stats.crossed import LEVELS, NO_LEVEL
+from saslm.stats.figure import Cheat, Figure, Measure, decided, figure_of, to_stored, with_starters
 from saslm.stats.intervals import proportion
 from saslm.stats.paired import paired_proportions
 from saslm.stats.samples import means
@@ -29,9 +31,12 @@ class _Counted:
 
     entry: Entry
     scores: Mapping[Measure, tuple[Any, Mapping[str, Any]]]
+    level: str | None
 
 
-def summarise(entries: Sequence[Entry], scorings: Mapping[str, Scoring]) -> Summary:
+def summarise(
+    entries: Sequence[Entry], scorings: Mapping[str, Scoring], starters: Collection[str] = ()
+) -> Summary:
     """The figures of the counted entries. `total` is None if every item is saturated or counted apart."""
     kept = list(filter(is_counted, entries))
     saturated = [entry for entry in entries if entry["saturated"]]
@@ -48,7 +53,9 @@ def summarise(entries: Sequence[Entry], scorings: Mapping[str, Scoring]) -> Summ
         return known[key]
 
     found = [figure for task, group in of_task.items() for figure in _task_figures(group, scorings[task])]
-    figures = decided(sorted(found, key=lambda figure: figure.family is not None))
+    figures = decided(
+        sorted(with_starters(found, starters), key=lambda each: (each.is_beside, bool(each.family)))
+    )
     tasks = {task: described(group) for task, group in of_task.items()}
     details: dict[str, list[Any]] = {"term_pairs": []}
     for task, group in by_task.items():
@@ -61,9 +68,10 @@ def summarise(entries: Sequence[Entry], scorings: Mapping[str, Scoring]) -> Summ
         "accuracy": total["own_accuracy"]["value"] if total else None,
         "verdict": verdict_in_words(figures, {task: group["rule"] for task, group in tasks.items()}, apart),
         "figures": list(map(to_stored, figures)),
-        "headlines": list(map(headline_of, figures)),
+        "headlines": [headline_of(figure) for figure in figures if not figure.is_beside],
         "total": total,
         "tasks": tasks,
+        "levels": {name: described(group) for name, group in _by_level(counted).items() if name in LEVELS},
         "families": {name: described(group) for name, group in _by_family(counted).items()},
         **details,
         "saturated": _saturated(saturated) if saturated else None,
@@ -103,11 +111,18 @@ def _by_family(group: Sequence[_Counted]) -> dict[str, list[_Counted]]:
     return {name: families[name] for name in sorted(families) if name}
 
 
+def _by_level(group: Sequence[_Counted]) -> dict[str, list[_Counted]]:
+    levels = _grouped(group, lambda one: one.level or "")
+    return {name: levels[name] for name in (*LEVELS, NO_LEVEL) if name in levels}
+
+
 def _with_scores(entries: Sequence[Entry], scoring: Scoring) -> list[_Counted]:
     """One task's entries with their scores. A cheat may learn from all of them, whatever their family."""
+    crossed = partners_of(entries)
+    levels = levels_of(entries, crossed)
     cheats = {
         measure: {cheat.name: cheat.scores for cheat in measure.cheat(entries) if cheat and cheat.scores}
-        for measure in (*scoring.measures, ACCURACY)
+        for measure in (*scoring.measures, ACCURACY, *[crossed_score(entries, crossed)] * bool(crossed))
     }
     return [
         _Counted(
@@ -116,6 +131,7 @@ def _with_scores(entries: Sequence[Entry], scoring: Scoring) -> list[_Counted]:
                 measure: (measure.score_of(entry), {name: scores[at] for name, scores in columns.items()})
                 for measure, columns in cheats.items()
             },
+            levels[at],
         )
         for at, entry in enumerate(entries)
     ]
@@ -136,37 +152,62 @@ def _columns(
 
 
 def _task_figures(group: Sequence[_Counted], scoring: Scoring) -> list[Figure]:
-    """The figures of one task, and of each of its families."""
+    """The figures of one task, or of each of its levels, and of their families."""
     entries = [one.entry for one in group]
     withheld, items = why_no_verdict(entries), digest(sorted(str(entry["id"]) for entry in entries))
-    has_ngram = "ngram" in entries[0]["baselines"]
+    has_ngram, levels = "ngram" in entries[0]["baselines"], _by_level(group)
+    figures = []
+    for level, of_level in [*levels.items(), (None, group)]:
+        for family, members in [(None, of_level), *_by_family(of_level).items()]:
+            found = _figures(members, scoring, pools_levels=bool(levels) and not level)
+            figures += [
+                replace(
+                    figure,
+                    task=entries[0]["task"],
+                    level=level,
+                    family=family,
+                    items=items,
+                    withheld=withheld,
+                    caveat=scoring.caveat,
+                    advice="" if has_ngram or level in LEVELS else NO_NGRAM,
+                    is_detail=family is not None and not (scoring.by_family or levels),
+                )
+                for figure in found
+                # A family needs each figure once: its verdict under its level, and the rest under its task.
+                if not (family and levels)
+                or (not figure.is_beside if level else not figure.measure.is_crossed)
+            ]
+    return figures
 
-    def covering(measure: Measure, members: Sequence[_Counted]) -> Figure | None:
+
+def _figures(members: Sequence[_Counted], scoring: Scoring, *, pools_levels: bool) -> list[Figure]:
+    """Some entries' figures, the headline first. The crossed score decides alone where all are crossed."""
+
+    def figure(measure: Measure, *, is_beside: bool) -> Figure | None:
         scores, documents, columns = _columns(measure, members)
         if scoring.tests_vocabulary:
             columns.pop(CHEAT_NAMES["no_context"], None)
         cheats = [Cheat(name, scores=column) for name, column in columns.items()]
-        figure = figure_of(measure, scores, documents, cheats)
-        return figure if figure and figure.estimate.n >= LEAST_COVERED * len(members) else None
+        found = figure_of(measure, scores, documents, cheats, test=not is_beside)
+        return found and replace(found, is_beside=is_beside)
 
-    figures = []
-    for family, members in [(None, group), *_by_family(group).items()]:
-        headline, *others = (covering(measure, members) for measure in scoring.measures)
-        found = [headline or covering(ACCURACY, members), *others]
-        figures += [
-            replace(
-                figure,
-                task=entries[0]["task"],
-                family=family,
-                items=items,
-                withheld=withheld,
-                caveat=scoring.caveat,
-                advice="" if has_ngram else NO_NGRAM,
-                is_detail=family is not None and not scoring.by_family,
-            )
-            for figure in {figure.measure: figure for figure in found if figure}.values()
-        ]
-    return figures
+    def share_covered(found: Figure | None) -> float:
+        return found.measure.items_in(found.estimate.n) / len(members) if found else 0.0
+
+    crossed = figure(CROSSED_SCORE, is_beside=pools_levels)
+    is_beside = pools_levels or share_covered(crossed) == 1
+    headline, *others = (
+        found if share_covered(found := figure(measure, is_beside=is_beside)) >= LEAST_COVERED else None
+        for measure in scoring.measures
+    )
+    own = [headline or figure(ACCURACY, is_beside=is_beside), *others]
+    own += (
+        [figure(ACCURACY, is_beside=True)]
+        if crossed and ACCURACY not in [e and e.measure for e in own]
+        else []
+    )
+    ordered = [crossed, *own] if share_covered(crossed) >= LEAST_COVERED else [*own, crossed]
+    return list({each.measure: each for each in ordered if each}.values())
 
 
 def _group(group: Sequence[_Counted]) -> Group:

@@ -1,18 +1,21 @@
 """What is measured, and what was found: the shape of every figure that `score`, `grade` and `bpc` give."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
+from saslm.stats.crossed import CROSSED, LEVELS, with_level
 from saslm.stats.intervals import Clusters, Estimate, StoredEstimate
 from saslm.stats.paired import p_against_value
 from saslm.stats.samples import Sample, ratios
-from saslm.stats.verdict import Lead, Verdict, decide
+from saslm.stats.verdict import Decision, Lead, Verdict, decide
 
 Kind = Literal["likelihood", "written", "bits"]
 SHARE = "share"  # the unit that is shown as a percentage
 FAMILIES_SHARE = 1 / 3  # of the chance of a false claim; whole tasks have the rest
+LEVELS_SHARE = 3 / 4  # likewise, of the levels and their points, whatever else is tested
+COUNTING = "n-gram"  # the cheat that is shown beside a level, and never decides it
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,15 @@ class Measure:
     sample: Callable[[Sequence[Any], Clusters], Sample | None] = field(default=ratios, compare=False)
     rises_with_training: bool = field(default=False, compare=False)  # as shown on small base models
 
+    @property
+    def is_crossed(self) -> bool:
+        """Whether its n counts pairs, and to beat its cheats is to have learned."""
+        return self.name == CROSSED
+
+    def items_in(self, n: int) -> int:
+        """How many items count in a figure with this n."""
+        return 2 * n if self.is_crossed else n
+
     def score_of(self, entry: Any) -> Any:
         return self.score(entry) if self.score else entry.get("measures", {}).get(self.name)
 
@@ -64,6 +76,7 @@ class Figure:
     `cheats` has the best one first. `verdict` and `p` are None until it is `decided`, and stay so where it
     has no cheat, or where `withheld` says why it may have none. `items` tells apart the figures of one task
     that are not on the same items, and `subset` names the part of them, or the text, that was used.
+    A task whose pairs have a `level` has a figure for each level, and that level's families are its points.
     """
 
     measure: Measure
@@ -80,6 +93,14 @@ class Figure:
     caveat: str = ""
     advice: str = ""  # how to add a stronger cheat, which matters only if it beats these
     is_detail: bool = False  # the scorecard, the curves and the training log leave it out
+    level: str | None = None
+    is_beside: bool = False  # it only stands beside a crossed score, or pools levels, and so has no verdict
+    is_starter: bool = False  # of a small bundled set: it has a verdict, which no headline counts
+
+    @property
+    def name(self) -> str:
+        """Its task, with its level."""
+        return with_level(self.task, self.level)
 
     @property
     def value(self) -> float:
@@ -87,7 +108,13 @@ class Figure:
 
     @property
     def best_cheat(self) -> Cheat | None:
-        return self.cheats[0] if self.cheats else None
+        """The highest of the cheats that may decide."""
+        return next((cheat for cheat in self.cheats if cheat is not self.counting), None)
+
+    @property
+    def counting(self) -> Cheat | None:
+        """The corpus's n-gram, where it is only shown."""
+        return next((c for c in self.cheats if c.name == COUNTING and self.level in LEVELS), None)
 
     @property
     def is_win(self) -> bool:
@@ -119,11 +146,13 @@ class StoredFigure(StoredEstimate):
     caveat: str
     advice: str
     is_detail: bool
+    level: NotRequired[str]
+    is_beside: NotRequired[bool]
 
 
 def to_stored(figure: Figure) -> StoredFigure:
     measure = figure.measure
-    return {
+    stored: StoredFigure = {
         "model": figure.model,
         "task": figure.task,
         "family": figure.family,
@@ -140,6 +169,11 @@ def to_stored(figure: Figure) -> StoredFigure:
         "advice": figure.advice,
         "is_detail": figure.is_detail,
     }
+    if figure.level:
+        stored["level"] = figure.level
+    if figure.is_beside:
+        stored["is_beside"] = True
+    return stored
 
 
 def from_stored(stored: StoredFigure) -> Figure:
@@ -158,11 +192,18 @@ def from_stored(stored: StoredFigure) -> Figure:
         caveat=stored["caveat"],
         advice=stored["advice"],
         is_detail=stored["is_detail"],
+        level=stored.get("level"),
+        is_beside=stored.get("is_beside", False),
     )
 
 
 def figure_of(
-    measure: Measure, scores: Sequence[Any], clusters: Clusters, cheats: Iterable[Cheat | None]
+    measure: Measure,
+    scores: Sequence[Any],
+    clusters: Clusters,
+    cheats: Iterable[Cheat | None],
+    *,
+    test: bool = True,
 ) -> Figure | None:
     """The figure of these items' scores, tested against each cheat. None if no item has a score."""
     kept = [at for at, score in enumerate(scores) if score is not None]
@@ -178,7 +219,9 @@ def figure_of(
         if cheat.scores is None:
             tested.append(against_value(estimate, cheat))
         elif rival := sample_of(cheat.scores):
-            tested.append(replace(cheat, value=rival.value, scores=None, p=sample.minus(rival).p))
+            tested.append(
+                replace(cheat, value=rival.value, scores=None, p=sample.minus(rival).p if test else None)
+            )
     return Figure(measure, estimate, best_first(measure, tested))
 
 
@@ -193,28 +236,63 @@ def best_first(measure: Measure, cheats: Iterable[Cheat]) -> tuple[Cheat, ...]:
     return tuple(sorted(cheats, key=lambda cheat: round(sign * cheat.value, 9)))
 
 
+def with_starters(figures: Iterable[Figure], starters: Collection[str]) -> list[Figure]:
+    """The figures, with those of these tasks marked as a starter set's."""
+    return [replace(each, is_starter=True) if each.task in starters else each for each in figures]
+
+
+def on_screen(figures: Sequence[Figure]) -> list[Figure]:
+    """Those that have a row: all that may have a verdict, and the accuracy beside each task or level."""
+    leading = {(each.task, each.level) for each in figures if not each.is_beside}
+    return [
+        each
+        for each in figures
+        if not each.is_beside or (not each.family and (each.task, each.level) in leading)
+    ]
+
+
 def decided(figures: Sequence[Figure], *, share: float = 1.0) -> list[Figure]:
     """The figures with their verdicts, corrected for all of them. One with no tested cheat stays as it is.
 
-    Whole tasks and families have their own parts of the 5%, so that naming many families does not hide a
-    task's lead. Where every task is decided, the families have it all (serial gatekeeping).
+    The levels have a fixed part of the 5%, so that nothing else, such as a corpus, can change their verdicts.
+    Starter sets are corrected among themselves, since no sentence counts them.
     """
-    claims = {
-        at: [
-            figure.measure.lead(round(figure.value - cheat.value, 12), cheat.p, figure.estimate.n)
-            for cheat in figure.cheats
-            if cheat.p is not None
-        ]
-        for at, figure in enumerate(figures)
-        if not figure.withheld and any(cheat.p is not None for cheat in figure.cheats)
+    places = [at for at, each in enumerate(figures) if not each.withheld and _leads(each)]
+    starters = [at for at in places if figures[at].is_starter]
+    levels = [at for at in places if figures[at].level in LEVELS and not figures[at].subset]
+    others = sorted(set(places).difference(starters, levels))
+    decisions = {
+        **_decisions(figures, starters, share),
+        **_decisions(figures, levels, share * LEVELS_SHARE),
+        **_decisions(figures, others, share * (1 - LEVELS_SHARE * bool(levels))),
     }
-    families = [at for at in claims if figures[at].family]
-    tasks = [at for at in claims if not figures[at].family]
-    of_tasks = decide([claims[at] for at in tasks], share=share * (1 - FAMILIES_SHARE * bool(families)))
-    is_open = any(decision.verdict is Verdict.CANNOT_TELL for decision in of_tasks)
-    of_families = decide([claims[at] for at in families], share=share * (FAMILIES_SHARE if is_open else 1))
-    decisions = dict(zip([*tasks, *families], [*of_tasks, *of_families], strict=True))
     return [
         replace(figure, verdict=decisions[at].verdict, p=decisions[at].p) if at in decisions else figure
         for at, figure in enumerate(figures)
     ]
+
+
+def _leads(figure: Figure) -> list[Lead]:
+    return [
+        figure.measure.lead(round(figure.value - cheat.value, 12), cheat.p, figure.estimate.n)
+        for cheat in figure.cheats
+        if cheat.p is not None and cheat is not figure.counting
+    ]
+
+
+def _decisions(figures: Sequence[Figure], places: Sequence[int], share: float) -> dict[int, Decision]:
+    """The decisions on the figures at these places, which have `share` of the 5% among them.
+
+    Whole tasks and families have their own parts of it, so that naming many families does not hide a
+    task's lead. Where every task is decided, the families have it all (serial gatekeeping).
+    """
+    families = [at for at in places if figures[at].family]
+    tasks = [at for at in places if not figures[at].family]
+    of_tasks = decide(
+        [_leads(figures[at]) for at in tasks], share=share * (1 - FAMILIES_SHARE * bool(families))
+    )
+    is_open = any(decision.verdict is Verdict.CANNOT_TELL for decision in of_tasks)
+    of_families = decide(
+        [_leads(figures[at]) for at in families], share=share * (FAMILIES_SHARE if is_open else 1)
+    )
+    return dict(zip([*tasks, *families], [*of_tasks, *of_families], strict=True))

@@ -41,12 +41,13 @@ class Difference:
     clusters: int
     test: str
     df: float = math.inf  # of `error`; it is not stored
+    margin: float = 0.0  # `p` is that of a difference wider than this; it is not stored
 
     def as_dict(self) -> StoredDifference:
         finite = {
             key: None if value in (math.inf, -math.inf) else value for key, value in asdict(self).items()
         }
-        del finite["df"]
+        del finite["df"], finite["margin"]
         return cast(StoredDifference, finite)
 
 
@@ -124,6 +125,27 @@ def paired_means(
     return _t_test(spread(changes, weights, clusters), len(changes))
 
 
+def paired_beyond(
+    margin: float, first: Sequence[float], second: Sequence[float], clusters: Clusters = None
+) -> Difference:
+    """`paired_means`, whose p is that of a difference wider than `margin`, on either side.
+
+    A few changes may be all alike by luck, and t is then too eager. So p is at least that of the sign test,
+    on as many equal changes as would have the same sum and the same sum of squares.
+    """
+    found = replace(paired_means(first, second, clusters), margin=margin)
+    if abs(found.difference) <= margin + 1e-12:
+        return replace(found, p=1.0)
+    shift = math.copysign(margin, found.difference)
+    beyond = [after - before - shift for before, after in zip(first, second, strict=True)]
+    size = math.fsum(change**2 for change in beyond) / math.fsum(map(abs, beyond))
+    losses, gains = (math.fsum(max(0.0, sign * change) for change in beyond) / size for sign in (-1, 1))
+    fit = spread(beyond, [1.0] * len(beyond), clusters)
+    if _is_constant(fit):  # As in `paired_proportions`, clusters that agree exactly leave it to their items.
+        fit = replace(fit, error=spread(beyond, [1.0] * len(beyond)).error)
+    return replace(found, p=max(_t_test(fit, found.n).p, mcnemar_p(losses, gains)))
+
+
 def paired_proportions(
     first: Sequence[float], second: Sequence[float], clusters: Clusters = None
 ) -> Difference:
@@ -187,7 +209,7 @@ def over_seeds_and_items(over_seeds: Difference, over_items: Difference) -> Diff
         over_items,
         low=min(value - half_width, over_items.low),
         high=max(value + half_width, over_items.high),
-        p=max(t_test_p(value / error, df), over_items.p),
+        p=max(t_test_p(max(0.0, abs(value) - over_items.margin) / error, df), over_items.p),
         error=error,
         test=SEEDS_AND_ITEMS,
         df=df,

@@ -1,8 +1,9 @@
 """Figures as every table and sentence writes them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from saslm.stats.crossed import LEVELS
 from saslm.stats.figure import SHARE, Figure
 from saslm.stats.verdict import Verdict
 
@@ -51,6 +52,12 @@ def against_best_cheat(figure: Figure) -> str:
         Verdict.BELOW: f"That {'ranks' if figure.measure.lower_is_better else 'is'} below {named}",
         Verdict.CANNOT_TELL: f"We cannot tell that from {named}",
     }
+    if figure.measure.is_crossed:
+        said = {
+            Verdict.BEATS: f"That counts as learned, being over two points above {named}",
+            Verdict.BELOW: f"That is over two points below {named}",
+            Verdict.CANNOT_TELL: f"That is not shown to be over two points above {named}",
+        }
     return said[figure.verdict] + ("." if figure.p is None else f": {p_value(figure.p)}.")
 
 
@@ -66,6 +73,42 @@ def against_cheats(model: str, figures: Mapping[str, Figure]) -> str:
     clauses = [f"beats the cheats on {beats}"] if beats else []
     clauses += [f"is below {'them' if beats else 'the cheats'} on {below}"] if below else []
     return f"{model} {', and '.join(clauses)}." + (f" We cannot tell on {unsure}." if unsure else "")
+
+
+def what_is_learned(model: str, figures: Sequence[Figure]) -> list[str]:
+    """A sentence on each level among one model's decided figures, with the points that are learned."""
+    levels = [each for each in figures if each.level in LEVELS and each.verdict and not each.family]
+    sentences = []
+    for whole in levels:
+        place = whole.task, whole.level, whole.subset, whole.items
+        points = [
+            e for e in figures if e.family and e.verdict and (e.task, e.level, e.subset, e.items) == place
+        ]
+        learned = sorted((each for each in points if each.is_win), key=lambda each: -each.value)
+        has_namesake = any(each.level == whole.level and each.task != whole.task for each in levels)
+        name = f"{whole.level}{f' in {whole.task}' * has_namesake}"
+        said = f"has learned {name}" if whole.is_win else f"is not shown to have learned {name}"
+        said = f"is below the cheats on {name}" if whole.verdict is Verdict.BELOW else said
+        if learned:
+            said += ", and" if whole.is_win else " as a whole, but has learned"
+            said += f" {len(learned)} of its {counted(len(points), 'point')}"
+            said += "" if whole.subset else f" ({'; '.join(str(each.family) for each in learned)})"
+        elif points and whole.verdict is not Verdict.BELOW:
+            said += ", though no one" if whole.is_win else ", nor any"
+            said += f" of its {counted(len(points), 'point')}{' is shown by itself' * whole.is_win}"
+        counting = LEVELS[str(whole.level)] if (whole.is_win or learned) and not whole.subset else ""
+        subject = "It" if sentences else model
+        subject = f"On {whole.subset}, {'it' if sentences else model}" if whole.subset else subject
+        sentences.append(f"{subject} {said}{f'; {counting}' * bool(counting)}.")
+    return sentences
+
+
+def on_counting(figure: Figure) -> str:
+    """What a level's row says of counting, with the n-gram's score where there is one. It may be nothing."""
+    said, ngram = [LEVELS.get(figure.level or "", "") * (not figure.family)], figure.counting
+    if ngram and percent(ngram.value) != percent(0.5):
+        said.append(f"n-gram {percent(ngram.value)}")
+    return ": ".join(filter(None, said))
 
 
 def counted(count: int, noun: str) -> str:

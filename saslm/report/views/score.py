@@ -1,6 +1,7 @@
 """A `score` result: each task against its best baseline, the terms that are confused, and every miss."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from saslm.files.result import Result
 from saslm.report.content import Block, Case, Cases, Listing, Note, Part, Table
@@ -22,9 +23,9 @@ from saslm.scoring.measures import ACCURACY
 from saslm.scoring.records import Entry, Group, Summary, TermPair, is_counted
 from saslm.scoring.rules import RULES
 from saslm.scoring.stored import Scores, read_scores
-from saslm.stats.figure import SHARE, Figure, decided, from_stored
+from saslm.stats.figure import SHARE, Figure, decided, from_stored, with_starters
 from saslm.stats.verdict import Verdict
-from saslm.stats.wording import against_best_cheat, counted, number_range, percent
+from saslm.stats.wording import against_best_cheat, counted, number_range, on_counting, percent
 from saslm.tasks.registry import scoring_of
 from saslm.tasks.sampling import grouped
 from saslm.text.display import one_line, spelt_out
@@ -40,14 +41,16 @@ NO_COPY = "This result was made without the copy model, which may match its scor
 def part(result: Result, *, misses: bool = False) -> Part:
     """What `score` shows. With `misses`, the terminal lists each of them first."""
     scores = read_scores(result, scoring_of)
-    summary, figures = scores.summary, decided(list(map(from_stored, scores.summary["figures"])))
+    summary, starters = scores.summary, scores.settings.get("starters", ())
+    found = decided(with_starters(map(from_stored, summary["figures"]), starters))
+    figures = [figure for figure in found if not figure.is_beside]
     missed = [
         entry for entry in scores.entries if entry["credit"][entry["rule"]] < 1 and not entry.get("apart")
     ]
     blocks: list[Block] = [Listing(_miss_lines(entry)) for entry in missed] if misses else []
     blocks.append(Note(summary["verdict"]))
     if summary["tasks"]:
-        blocks += [*_headlines(figures, summary), _beside(scores), *_term_pairs(summary["term_pairs"])]
+        blocks += [*_headlines(found, summary), _beside(scores), *_term_pairs(summary["term_pairs"])]
     if saturated := summary["saturated"]:
         rates = f"{rate_in_words(saturated['accuracy'])}, chance {percent(saturated['chance'])}"
         blocks.append(Note(f"Saturated, not a result: style against a shuffle, {rates}."))
@@ -77,6 +80,8 @@ def _finding(scores: Scores, figures: Sequence[Figure]) -> str:
     if (
         len(summary["tasks"]) != 1
         or summary["apart"]
+        or summary["levels"]
+        or figures[0].is_starter
         or figures[0].withheld
         or figures[0].measure.unit != SHARE
     ):
@@ -87,21 +92,26 @@ def _finding(scores: Scores, figures: Sequence[Figure]) -> str:
     return f"{scores.model} {did} {rate}. {against_best_cheat(figure)} {figure.caveat}".rstrip()
 
 
-def _headlines(figures: Sequence[Figure], summary: Summary) -> list[Table]:
+def _headlines(found: Sequence[Figure], summary: Summary) -> list[Table]:
     """Each figure beside its best cheat. A unit has a table of its own, since the rows share an axis."""
+    figures = [figure for figure in found if not figure.is_beside]
     several = len(summary["tasks"]) > 1
     caveats = " ".join(dict.fromkeys(f"{each.task}: {each.caveat}" for each in figures if each.caveat))
+    accuracies = {(e.task, e.level, e.family): percent(e.value) for e in found if e.measure == ACCURACY}
+    is_crossed = any(figure.measure.is_crossed for figure in figures)
 
     def rate(figure: Figure, prefixed: bool) -> Rate:
         task, family, rule = figure.task, figure.family, summary["tasks"][figure.task]["rule"]
-        name = task if family is None else f"{task}: {family}" if prefixed else f"- {family}"
-        return rate_of(
-            name, figure, [f"accuracy ({rule})" if figure.measure == ACCURACY else figure.measure.label]
-        )
+        name = figure.name if family is None else f"{figure.name}: {family}" if prefixed else f"- {family}"
+        more = [f"accuracy ({rule})" if figure.measure == ACCURACY else figure.measure.label]
+        accuracy = accuracies.get((task, figure.level, family)) or accuracies.get((task, None, family), "-")
+        row = rate_of(name, figure, more + [accuracy] * is_crossed)
+        return replace(row, baseline_name="; ".join(filter(None, [row.baseline_name, on_counting(figure)])))
 
     def table(caption: str, shown: Sequence[Figure], *, folded: bool = False) -> Table:
         rates = [rate(figure, folded and several) for figure in shown]
-        headers, note = ("task", "score", "measure"), caveats if several or folded else ""
+        headers = ["task", "score", "measure", *["accuracy"] * is_crossed]
+        note = caveats if several or folded or summary["levels"] else ""
         return rate_table(
             caption, rates, headers=headers, note=note, folded=folded, unit=shown[0].measure.unit
         )
@@ -109,11 +119,11 @@ def _headlines(figures: Sequence[Figure], summary: Summary) -> list[Table]:
     tables = []
     for alike in grouped(figures, lambda figure: figure.measure.unit).values():
         tasks, families = ([each for each in alike if bool(each.family) == has] for has in (False, True))
-        if len(families) > MOST_OPEN_FAMILIES:
+        if sum(each.level is None for each in families) > MOST_OPEN_FAMILIES:
             tables += [table("By task", tasks)] if tasks else []
             tables.append(table("By family", families, folded=True))
         else:
-            rows = [row for of_task in grouped(alike, lambda each: each.task).values() for row in of_task]
+            rows = [row for of_task in grouped(alike, lambda each: each.name).values() for row in of_task]
             tables.append(table("By task and family" if families else "By task", rows))
     return tables
 
