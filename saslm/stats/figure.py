@@ -146,13 +146,13 @@ class StoredFigure(StoredEstimate):
     caveat: str
     advice: str
     is_detail: bool
-    level: NotRequired[str]
+    level: NotRequired[str | None]
     is_beside: NotRequired[bool]
 
 
 def to_stored(figure: Figure) -> StoredFigure:
     measure = figure.measure
-    stored: StoredFigure = {
+    return {
         "model": figure.model,
         "task": figure.task,
         "family": figure.family,
@@ -168,12 +168,9 @@ def to_stored(figure: Figure) -> StoredFigure:
         "caveat": figure.caveat,
         "advice": figure.advice,
         "is_detail": figure.is_detail,
+        "level": figure.level,
+        "is_beside": figure.is_beside,
     }
-    if figure.level:
-        stored["level"] = figure.level
-    if figure.is_beside:
-        stored["is_beside"] = True
-    return stored
 
 
 def from_stored(stored: StoredFigure) -> Figure:

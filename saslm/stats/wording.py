@@ -78,7 +78,7 @@ def against_cheats(model: str, figures: Mapping[str, Figure]) -> str:
 def what_is_learned(model: str, figures: Sequence[Figure]) -> list[str]:
     """A sentence on each level among one model's decided figures, with the points that are learned."""
     levels = [each for each in figures if each.level in LEVELS and each.verdict and not each.family]
-    sentences = []
+    sentences: list[str] = []
     for whole in levels:
         place = whole.task, whole.level, whole.subset, whole.items
         points = [
