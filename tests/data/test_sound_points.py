@@ -80,8 +80,10 @@ def test_a_sandhi_item_cites_the_sutra_that_tells_its_options_apart(rows, ending
             assert re.fullmatch(rf"{sutra} \D+", row["sutra"]), row["id"]
 
 
-def test_a_word_in_e_is_never_given_a_vowel_that_makes_another_word(rows):
+def test_no_word_is_given_a_vowel_that_makes_another_word(rows):
     for first, second in pairs(point(rows, "vowel sandhi")):
+        if any(row["sutra"].startswith("6.1.78") for row in (first, second)):
+            assert not any(re.search("(तत्र|यत्र|वत्र|धुन|कद)$", row["context"]) for row in (first, second))
         if any(option.startswith("ेऽ") for option in first["options"]):
             assert any(row["context"].endswith("ेष") for row in (first, second)), first["id"]
 

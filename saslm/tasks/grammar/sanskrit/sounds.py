@@ -26,8 +26,8 @@ def vowel_sandhi(random: Random, kind: str) -> Pair:
     vowels = {first[-1].replace("A", "a") for first in firsts}
     if "e" in vowels and "u" not in vowels:
         raise Redraw  # In place of vane there could be the vocative vana, vanī "a hermit", or a dual.
-    if vowels == {"O", "a"} and verb[0] in "aAE":
-        raise Redraw  # tatrāvāste is tatra and a verb with ava.
+    if vowels == {"O", "a"}:
+        raise Redraw  # tatrāvāste is tatra and a verb with ava, and adhunāvīkṣate is adhunā vīkṣate.
     made = [junctions(first, verb)[0] for first in firsts]
     if any(" " in junction.written for junction in made):
         raise Redraw
