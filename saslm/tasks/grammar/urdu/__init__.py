@@ -1,1 +1,1 @@
-"""The Urdu grammar set: a lexicon, and the sentences that test each phenomenon."""
+"""The Urdu grammar set: a lexicon, and the sentence frames that test each point."""

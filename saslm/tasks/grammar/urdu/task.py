@@ -1,218 +1,87 @@
-"""Which of two forms is grammatical Urdu here?"""
+"""Which of two forms is grammatical Urdu here?
 
-from collections.abc import Sequence
+Each row of frames.tsv is a context and the two forms that may end it. In the context, `[one|other]` is what
+decides: `one` calls for the first form, and `other` for the second. `{thing}` is a word of that group in
+words.tsv, the same throughout a pair. `{thing_m}` and `{thing_f}` fix its gender, and `.plural`, `.oblique`
+and `.obliques` (the oblique plural) decline it.
+
+No other reading may rescue a wrong form. So a verb that agrees with its subject takes no object that could
+pass for one; number is never tested on people, since one person can take a plural out of respect; and no case
+rests on yih or vuh, which can be a subject alone. Tū is left out, since it is spelt like the particle to.
+"""
+
+import re
+from dataclasses import replace
+from functools import partial
 from random import Random
 from typing import Any
 
 from saslm.scoring.measures import Scoring
 from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_cheats, choice_wording, grade_choice
-from saslm.tasks.grammar.pairs import Pair, Phenomenon, Reason, Redraw, crossed_rows
-from saslm.tasks.grammar.urdu.lexicon import Noun, agreeing, conjugate, copula, nouns, words
+from saslm.tasks.grammar.pairs import Pair, Phenomenon, Reason, crossed_rows
+from saslm.tasks.grammar.urdu.lexicon import Noun, nouns, table
 from saslm.tasks.task import Task
 
-PAIRS_EACH = 60
+PAIRS_EACH = 80
 
-_GENDERS, _NUMBERS = ("masculine", "feminine"), ("singular", "plural")
-_TENSES = ("habitual", "progressive", "future")
-_PEOPLE = ("child", "adult")
-_OBJECTS = ("thing", "food", "text", "animal")
-
-
-def verb_gender(random: Random, kind: str) -> Pair:
-    subjects = [random.choice(nouns(*_PEOPLE, "animal", gender=gender)) for gender in _GENDERS]
-    return _with_subjects(random, kind, subjects, [random.choice(_NUMBERS)] * 2, _GENDERS)
-
-
-def verb_number(random: Random, kind: str) -> Pair:
-    """A pair on the verb's number, of children or animals: one adult can take a plural, out of respect."""
-    subject = random.choice(nouns("child", "animal"))
-    if subject.form("plural") == subject.word:
-        raise Redraw
-    return _with_subjects(random, kind, [subject] * 2, _NUMBERS, _NUMBERS)
+REASONS = {
+    "verb gender": "the verb has the gender of its subject",
+    "verb number": "the verb has the number of its subject",
+    "verb person": "the verb has the person and number of its subject",
+    "address": "tum and āp each take their own form of the verb",
+    "ergative ne": "a subject has ne if its verb is a transitive perfective, and not before lānā or chuknā",
+    "ergative agreement": "after ne the verb agrees with its object",
+    "oblique": "a noun phrase is oblique throughout before a postposition, and direct without one",
+    "ka, ki or ke": "kā, kī or ke agrees with what is owned",
+    "adjective": "an adjective in -ā has the gender of its noun",
+}
+_DECIDING = re.compile(r"\[(.*?)\|(.*?)\]")
+_SLOT = re.compile(r"\{(\w+)\.?(\w*)\}")
+_GENDERS = {"": None, "m": "masculine", "f": "feminine"}
 
 
-def _with_subjects(
-    random: Random, kind: str, subjects: Sequence[Noun], numbers: Sequence[str], values: Sequence[str]
-) -> Pair:
-    # A plural perfective is spelt like a subjunctive, which would agree with another subject.
-    tenses = _TENSES if "plural" in numbers else (*_TENSES, "perfective")
-    stem, tense = random.choice(words("intransitive")), random.choice(tenses)
-    place = _place(random)
-    others = [random.choice(nouns(*_PEOPLE, gender=subject.gender)) for subject in subjects[::-1]]
-    if set(others) & set(subjects):
-        raise Redraw
-    openings = [
-        _ordered(kind, subject.form(number), place, f"{other.form(other_number, oblique=True)} کے ساتھ")
-        for subject, number, other, other_number in zip(subjects, numbers, others, numbers[::-1], strict=True)
-    ]
-    forms = [conjugate(stem, tense, s.gender, number) for s, number in zip(subjects, numbers, strict=True)]
-    shared = numbers[0] if values == _GENDERS else subjects[0].gender
-    reasons = [f"the verb agrees with its subject, which is {value}" for value in values]
-    return _pair(openings, forms, reasons, f"verb {'/'.join(values)}, {tense} {shared}, {_endings(subjects)}")
-
-
-def verb_person(random: Random, kind: str) -> Pair:
-    return _with_pronouns(random, kind, random.choice((("میں", "تم"), ("ہم", "تم"))), _TENSES)
-
-
-def address(random: Random, kind: str) -> Pair:
-    """A pair that sets tum against āp. Tū is left out, since it is spelt like the particle to."""
-    return _with_pronouns(random, kind, ("تم", "آپ"), (*_TENSES, "imperative"))
-
-
-def _with_pronouns(random: Random, kind: str, pronouns: Sequence[str], tenses: Sequence[str]) -> Pair:
-    stem, tense = random.choice(words("intransitive")), random.choice(tenses)
-    # Women too say ham with a masculine verb, and an imperative has no gender.
-    gender = "masculine" if "ہم" in pronouns or tense == "imperative" else random.choice(_GENDERS)
-    # After a noun, the pronoun maiṅ would be read as the postposition meṅ.
-    phrase = random.choice(("یہاں", "وہاں")) if kind == "adjacent" else _place(random)
-    time = random.choice(words("time"))
-    companion = f"{random.choice(nouns(*_PEOPLE)).form(oblique=True)} کے ساتھ"
-    if kind == "adjacent":
-        openings = [f"{time} {companion} {phrase} {pronoun}" for pronoun in pronouns]
-    else:
-        openings = [f"{pronoun} {time} {companion} {phrase}" for pronoun in pronouns]
-    forms = [conjugate(stem, tense, gender, pronoun) for pronoun in pronouns]
-    reasons = [f"{pronoun} takes its own form of the verb" for pronoun in pronouns]
-    return _pair(openings, forms, reasons, f"verb with {'/'.join(pronouns)}, {tense} {gender}, {kind}")
-
-
-def ergative_agreement(random: Random, kind: str) -> Pair:
-    """A pair whose verb agrees with its object. As an attractor, the agent has the wrong gender or number."""
-    group = random.choice(_OBJECTS)
-    heads, numbers, values = _two_of(random, group)
-    agents = [random.choice(nouns(*_PEOPLE, gender=head.gender)) for head in heads[::-1]]
-    written = [agent.form(n, oblique=True) for agent, n in zip(agents, numbers[::-1], strict=True)]
-    stem, between = random.choice(words(f"verb of {group}")), f" {_place(random)}" * (kind == "distant")
-    openings = [
-        f"{agent if kind == 'attractor' else written[0]} نے {head.form(number)}{between}"
-        for agent, head, number in zip(written, heads, numbers, strict=True)
-    ]
-    forms = [conjugate(stem, "perfective", h.gender, n) for h, n in zip(heads, numbers, strict=True)]
-    reasons = [f"after ne the verb agrees with its object, which is {value}" for value in values]
-    return _pair(openings, forms, reasons, f"ergative {_contrast(heads, numbers, values)}")
-
-
-def ergative_marker(random: Random, kind: str) -> Pair:
-    """A pair in which only ne decides, since the agent and the object have one gender."""
-    group, gender, tense = random.choice(_OBJECTS), random.choice(_GENDERS), random.choice(_TENSES)
-    agent, thing = random.choice(nouns(*_PEOPLE, gender=gender)), random.choice(nouns(group, gender=gender))
-    stem, between = random.choice(words(f"verb of {group}")), f" {_place(random)}" * (kind == "distant")
-    openings = [f"{start}{between} {thing.word}" for start in (f"{agent.form(oblique=True)} نے", agent.word)]
-    forms = [conjugate(stem, its_tense, gender, "singular") for its_tense in ("perfective", tense)]
-    reasons = ("an agent with ne needs a perfective verb", "a transitive perfective would need ne")
-    return _pair(openings, forms, reasons, f"ne with perfective/{tense}, {gender}, {kind}")
-
-
-def oblique(random: Random, kind: str) -> Pair:
-    """A pair with an object in the direct case or the oblique before ko, and a gap before or after it."""
-    group, number = random.choice(("animal", "animal", "thing")), random.choice(_NUMBERS)
-    noun, stem = random.choice(nouns(group)), random.choice(("دیکھ", "پکڑ", "ڈھونڈ"))
-    if number == "singular" and not noun.is_marked:
-        raise Redraw
-    agent = f"{random.choice(nouns(*_PEOPLE)).form(oblique=True)} نے"
-    direct = ["یہ", noun.form(number), conjugate(stem, "perfective", noun.gender, number)]
-    bent = ["اس" if number == "singular" else "ان", noun.form(number, oblique=True), "کو", f"{stem}ا"]
-    gap = 1 if kind == "before the noun" else 2
-    openings = [" ".join([agent, *phrase[:gap]]) for phrase in (direct, bent)]
-    forms = [" ".join(phrase[gap:]) for phrase in (direct, bent)]
-    reasons = (
-        "a noun phrase with no postposition is direct",
-        "a noun phrase before ko is oblique throughout",
-    )
-    return _pair(
-        openings, forms, reasons, f"direct/oblique, {noun.gender} {number}, {_endings([noun])}, {kind}"
-    )
-
-
-def genitive(random: Random, kind: str) -> Pair:
-    heads, numbers, values = _two_of(random, random.choice(_OBJECTS))
-    owner = random.choice(nouns(*_PEOPLE)).form(oblique=True)
-    openings, forms = [], []
-    for head, number in zip(heads, numbers, strict=True):
-        marker, noun = agreeing("کا", head.gender, number), head.form(number)
-        before, after = (f"{owner} {marker}", noun) if kind == "noun last" else (f"{noun} {owner}", marker)
-        openings.append(f"یہ {before}")
-        forms.append(f"{after} {copula(number)}")
-    if values == _NUMBERS and heads[0].gender == "feminine":
-        raise Redraw  # kī serves both numbers.
-    reasons = [f"kā, kī or ke agrees with what is owned, which is {value}" for value in values]
-    return _pair(openings, forms, reasons, f"genitive {_contrast(heads, numbers, values)}, {kind}")
-
-
-def adjective(random: Random, kind: str) -> Pair:
-    group = random.choice(_OBJECTS)
-    heads, numbers, values = _two_of(random, group)
-    if values == _NUMBERS and heads[0].gender == "feminine":
-        raise Redraw  # A feminine adjective does not show number.
-    word = random.choice(words(f"adjective of {group}"))
-    pointer, degree = random.choice(("یہ", "وہ")), random.choice(("بہت", "کافی", "واقعی"))
-    owner = random.choice(nouns(*_PEOPLE)).form(oblique=True)
-    openings, forms = [], []
-    for head, number in zip(heads, numbers, strict=True):
-        if kind == "adjacent":
-            openings.append(f"{owner} کے خیال میں {pointer} {head.form(number)}")
-        else:
-            openings.append(f"{owner} کے پاس جو {head.form(number)} {copula(number)} وہ {degree}")
-        forms.append(f"{agreeing(word, head.gender, number)} {copula(number)}")
-    reasons = [f"an adjective in -ā agrees with its noun, which is {value}" for value in values]
-    return _pair(openings, forms, reasons, f"adjective {_contrast(heads, numbers, values)}")
-
-
-def _two_of(random: Random, group: str) -> tuple[list[Noun], Sequence[str], Sequence[str]]:
-    """Two nouns with their numbers, and the two genders or two numbers in which they differ."""
-    if random.random() < 0.6:
-        heads = [random.choice(nouns(group, gender=gender)) for gender in _GENDERS]
-        return heads, [random.choice(("singular", "singular", "plural"))] * 2, _GENDERS
-    noun = random.choice(nouns(group))
-    if noun.form("plural") == noun.word:
-        raise Redraw
-    return [noun] * 2, _NUMBERS, _NUMBERS
-
-
-def _contrast(heads: Sequence[Noun], numbers: Sequence[str], values: Sequence[str]) -> str:
-    return f"{'/'.join(values)} {numbers[0] if values == _GENDERS else heads[0].gender}, {_endings(heads)}"
-
-
-def _endings(heads: Sequence[Noun]) -> str:
-    return "/".join("-ā" if noun.is_marked else "-ī" if noun.word[-1] == "ی" else "other" for noun in heads)
-
-
-def _ordered(kind: str, subject: str, place: str, companion: str) -> str:
-    orders = {
-        "adjacent": (place, subject),
-        "distant": (subject, place),
-        "attractor": (subject, place, companion),
+def draw_pair(point: str, random: Random, kind: str) -> Pair:
+    """One of the point's frames, filled with words. The pairs of one frame are a cluster."""
+    frames = [row for row in table("frames") if (row["point"], row["kind"]) == (point, kind)]
+    frame = random.choice(frames)
+    slots = _SLOT.findall(frame["context"] + frame["first"] + frame["second"])
+    words = {
+        name: _draw_word(random, name, {cell for other, cell in slots if other == name})
+        for name in dict(slots)
     }
-    return " ".join(orders[kind])
+
+    def filled(text: str) -> str:
+        return _SLOT.sub(lambda slot: words[slot[1]].forms[slot[2]], text)
+
+    contexts = [filled(_DECIDING.sub(side, frame["context"])) + " " for side in (r"\1", r"\2")]
+    forms = [filled(frame["first"]), filled(frame["second"])]
+    return Pair(contexts, forms, [Reason(REASONS[point])] * 2, f"{point}, {kind} {frames.index(frame) + 1}")
 
 
-def _place(random: Random) -> str:
-    return f"{random.choice(words('place'))} میں"
+def _draw_word(random: Random, slot: str, cells: set[str]) -> Noun:
+    """A word of the slot's group that has these cells."""
+    group, _, gender = slot.partition("_")
+    found = [noun for noun in nouns(group, gender=_GENDERS[gender]) if cells <= noun.forms.keys()]
+    if not gender:
+        return random.choice(found)
+    # The ending is drawn first, at the same odds for both genders, or -ā and -ī would give the answer away.
+    ending = random.choice(("-ā", "-ī", "other", "other"))
+    alike, plain = ([noun for noun in found if noun.ending == wanted] for wanted in (ending, "other"))
+    return random.choice(alike or plain or found)
 
 
-def _pair(openings: Sequence[str], forms: Sequence[str], reasons: Sequence[str], contrast: str) -> Pair:
-    """A pair in which each form ends its sentence, so that a wrong one cannot start something else."""
-    contexts = [f"{opening} " for opening in openings]
-    return Pair(contexts, [f"{form}۔" for form in forms], list(map(Reason, reasons)), contrast)
-
-
-_DISTANCES = ("adjacent", "distant", "attractor")
-PHENOMENA = (
-    Phenomenon("verb gender", verb_gender, _DISTANCES),
-    Phenomenon("verb number", verb_number, _DISTANCES),
-    Phenomenon("verb person", verb_person, _DISTANCES[:2]),
-    Phenomenon("address", address, _DISTANCES[:2]),
-    Phenomenon("ergative ne", ergative_marker, _DISTANCES[:2]),
-    Phenomenon("ergative agreement", ergative_agreement, _DISTANCES),
-    Phenomenon("oblique", oblique, ("before the noun", "after the noun")),
-    Phenomenon("ka, ki or ke", genitive, ("noun first", "noun last")),
-    Phenomenon("adjective", adjective, _DISTANCES[:2]),
-)
+def _with_full_stops(pair: Pair) -> Pair:
+    """The pair with each form ending its sentence, so that a wrong one cannot start something else."""
+    return replace(pair, forms=[f"{form}۔" for form in pair.forms])
 
 
 def generate() -> list[dict[str, Any]]:
-    return crossed_rows(TASK.name, PHENOMENA, PAIRS_EACH)
+    phenomena = []
+    for point in REASONS:
+        kinds = dict.fromkeys(row["kind"] for row in table("frames") if row["point"] == point)
+        phenomena.append(Phenomenon(point, partial(draw_pair, point), tuple(kinds)))
+    # The stops come last, since they would hide a rhyme from the draw that balances it.
+    return crossed_rows(TASK.name, phenomena, PAIRS_EACH, _with_full_stops)
 
 
 TASK = Task(
