@@ -91,8 +91,8 @@ TASK = Task(
     scoring=Scoring(
         by_family=True,
         rule="sum",
-        caveat="This set has not been shown to rise with training. Its sentences are made by rule from a "
-        "model-written lexicon, and follow the written standard.",
+        caveat="The score rose with training in one small run, but not on verb gender or the adjective. The "
+        "sentences are made by rule from model-written frames, and follow the written standard.",
     ),
     wording=choice_wording("Choose the form that makes the Urdu correct."),
     grade=grade_choice,
