@@ -63,6 +63,8 @@ def command(
     finish(result, json_path, part)
     if out:
         why = "" if result.summary["complete"] else ", since part of the corpus was not searched"
+        if alone := result.summary["clean"] - len(clean):
+            why += f", less {alone:,} whose crossed pair has an item that is not shown to be clean"
         note(f"Wrote {counted(len(clean), 'clean item')} to {out}{why}")
     if check and len(clean) < len(read):
         raise SystemExit(1)

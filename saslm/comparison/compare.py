@@ -8,21 +8,38 @@ from pathlib import Path
 from saslm.cloze.pair_score import PAIR_SCORE
 from saslm.comparison import harness_logs
 from saslm.comparison.item_scores import Run, has_blocks, runs_of
-from saslm.comparison.pairing import Paired, pair_runs, pooled
+from saslm.comparison.pairing import Paired, deciding_tasks, pair_runs, pooled
 from saslm.comparison.ranking import Known, rank_sides
-from saslm.comparison.records import CANNOT_TELL, WORSE, Ranking, Settings, Summary, verdicts_of
+from saslm.comparison.records import (
+    CANNOT_TELL,
+    WORSE,
+    Entry,
+    Loss,
+    Ranking,
+    Settings,
+    Summary,
+    name_of,
+    verdicts_of,
+)
 from saslm.comparison.verdicts import Pending, add_verdicts, forgetting, pending, rules_disagree
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
 from saslm.files.result import Result, digest, read_result, signature
 from saslm.scoring.measures import ACCURACY, LOG_LOSS
 from saslm.scoring.rules import check_rule
+from saslm.stats.crossed import CROSSED
 from saslm.stats.samples import Totals
 from saslm.text.display import spelt_out
 
 Source = Result | AnyPath
 
-_MEASURE_NAMES = {"pair": PAIR_SCORE.name, "pair-score": PAIR_SCORE.name, "log-loss": LOG_LOSS.name}
+_MEASURE_NAMES = {
+    "pair": PAIR_SCORE.name,
+    "pair-score": PAIR_SCORE.name,
+    "log-loss": LOG_LOSS.name,
+    "crossed": CROSSED,
+    "crossed-score": CROSSED,
+}
 
 _PAIRED = "Differences are second minus first, paired by id and clustered by document. Intervals are 95%."
 _HOLM = "Verdicts use p after Holm's correction for {} tests. Each interval stands alone, uncorrected."
@@ -30,6 +47,7 @@ _LOG_LOSS = (
     "The answer's log-loss has far more power than accuracy, but it also rewards calibration: a model can "
     "lower it by being less sure, without knowing more."
 )
+_MARGIN = "The crossed score's n counts pairs, and its p is that of a gap wider than two points."
 _ONE_SEED = "This compares checkpoints, not recipes: another seed may rank them differently. See --group."
 _SEEDS = "A difference between recipes has two variances added: between their seeds, and between the items."
 _NEEDED = "A count needed takes the gap seen for the true one, and finds it four times in five. It is rough."
@@ -148,7 +166,10 @@ def _compare(sides: Sequence[_Side], read: Sequence[Run], measure: str | None) -
         [each for of_pair, _ in compared for each in of_pair],
         [each for _, each in compared if each],
     )
-    tests = add_verdicts([*by_task, *of_all_tasks])
+    deciding = {task.name for task in deciding_tasks(paired)}
+    add_verdicts([each for each in by_task if name_of(each.entry) not in deciding])
+    counting = [each for each in by_task if name_of(each.entry) in deciding]
+    tests = add_verdicts([*counting, *of_all_tasks])
     entries, overall = [each.entry for each in by_task], [each.entry for each in of_all_tasks]
     if kind == harness_logs.KIND:
         sentences = [
@@ -157,7 +178,7 @@ def _compare(sides: Sequence[_Side], read: Sequence[Run], measure: str | None) -
             for sentence in forgetting([each.entry for each in of_pair], of_all.entry if of_all else None)
         ]
     else:
-        sentences = [entry["sentence"] for entry in entries]
+        sentences = [each.entry["sentence"] for each in counting]
     ranking = (
         _ranking(sides, measure, Known(verdicts_of(entries), tests), warnings) if len(sides) > 2 else None
     )
@@ -167,6 +188,7 @@ def _compare(sides: Sequence[_Side], read: Sequence[Run], measure: str | None) -
     limits = {
         _PAIRED: True,
         _HOLM.format(tests): tests > 1,
+        _MARGIN: any(CROSSED in task.measured for task in paired),
         _LOG_LOSS: any(test["measure"] == LOG_LOSS.name for each in by_task for test in each.deciding)
         and not ranking,
         _SEEDS if len(sides[0].runs) > 1 else _ONE_SEED: True,
@@ -176,8 +198,8 @@ def _compare(sides: Sequence[_Side], read: Sequence[Run], measure: str | None) -
         verdict=" ".join([ranking["verdict"], *sentences] if ranking else sentences),
         sentences=sentences,
         losses=[
-            {"model": entry["second"], "task": entry["task"]}
-            for entry in (*entries, *overall)
+            _loss(entry)
+            for entry in (*(each.entry for each in counting), *overall)
             if entry["verdict"] == WORSE and entry["first"] == sides[0].name
         ],
         overall=overall,
@@ -194,6 +216,13 @@ def _compare(sides: Sequence[_Side], read: Sequence[Run], measure: str | None) -
         items=[dict(entry) for entry in entries],
         limits=[limit for limit, applies in limits.items() if applies],
     )
+
+
+def _loss(entry: Entry) -> Loss:
+    loss = Loss(model=entry["second"], task=entry["task"])
+    if "level" in entry:
+        loss["level"] = entry["level"]
+    return loss
 
 
 def _numbers(sides: Sequence[_Side]) -> list[range]:

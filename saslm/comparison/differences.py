@@ -12,6 +12,7 @@ from typing import cast
 
 from saslm.bpc.layout import order_changes
 from saslm.comparison.records import Test
+from saslm.stats.crossed import CROSSED, MARGIN
 from saslm.stats.figure import SHARE, Measure
 from saslm.stats.paired import Difference, over_seeds_and_items, welch
 from saslm.stats.power import items_needed
@@ -101,6 +102,5 @@ def needed(test: Test, tests: int) -> int | None:
     """How many items, or seeds where they add more of the noise, would show a difference of this size."""
     by_seeds = test["needed_unit"] == "seeds"
     have = max(len(test["first_values"]), len(test["second_values"])) if by_seeds else test["n"]
-    return (
-        None if test["error"] is None else items_needed(test["difference"], test["error"], have, tests=tests)
-    )
+    gap = max(0.0, abs(test["difference"]) - MARGIN * (test["measure"] == CROSSED))
+    return None if test["error"] is None else items_needed(gap, test["error"], have, tests=tests)

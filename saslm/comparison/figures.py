@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from saslm.bpc.stored import read_bpc
 from saslm.files.result import Result
+from saslm.files.shapes import checked
 from saslm.scoring.stored import read_scores
-from saslm.stats.figure import Figure, StoredFigure, decided, from_stored
+from saslm.stats.figure import Figure, StoredFigure, decided, from_stored, with_starters
 from saslm.tasks.registry import scoring_of
 from saslm.tasks.sampling import grouped
 from saslm.tasks.stored import read_grades
@@ -35,9 +36,14 @@ def figures_of(result: Result, *, recount: bool = True, details: bool = False) -
             model=figure.model or (model if isinstance(model, str) else None),
             subset=subset if isinstance(subset, str) else "",
         )
-        for figure in map(from_stored, stored)
+        for figure in with_starters(map(from_stored, stored), starters_of(result))
         if details or not figure.is_detail
     ]
+
+
+def starters_of(result: Result) -> list[str]:
+    """The tasks of an evaluation's result that are small bundled sets, and so decide no headline."""
+    return checked(result.settings.get("starters", []), list[str], "starters")
 
 
 def decided_by_model(figures: Sequence[Figure]) -> list[Figure]:

@@ -13,10 +13,12 @@ from unicodedata import normalize
 from saslm.bpc.figures import BPC
 from saslm.bpc.ranking import TURNS_ON_LAYOUT
 from saslm.bpc.records import LineByLine
+from saslm.comparison.figures import starters_of
 from saslm.errors import InputError
 from saslm.files.fields import is_blank
 from saslm.files.result import Result
 from saslm.files.shapes import checked
+from saslm.scoring.crossed import crossed_score, levels_of, partners_of
 from saslm.scoring.headlines import why_no_verdict
 from saslm.scoring.measures import ACCURACY, LOG_LOSS
 from saslm.scoring.records import Entry, is_counted
@@ -63,11 +65,16 @@ CHECKS = (LEAD, *BY_RULE.values())
 
 @dataclass(frozen=True, slots=True)
 class Scored:
-    """An item's score by each measure's name. `question` must agree for two items to be one."""
+    """An item's score by each measure's name. `question` must agree for two items to be one.
+
+    A crossed item has its `partner`'s id, and may have a `level`.
+    """
 
     values: Mapping[str, Any]
     question: Mapping[str, Any]
     document: str | None = None
+    partner: str | None = None
+    level: str | None = None
 
 
 @dataclass(frozen=True)
@@ -88,6 +95,7 @@ class TaskScores:
     is_cut: bool = False  # some of its text did not fit the model's window
     window: tuple[int, int | None] | None = None  # the one used, and a longer one that the model did worse in
     line_by_line: LineByLine | None = None
+    is_starter: bool = False
 
 
 @dataclass(frozen=True)
@@ -193,8 +201,9 @@ def _score_run(result: Result, source: str, rule: str | None) -> Run:
         used = sorted({entry["rule"] for entry in of_task})
         null = (settings.get("null_context") or signed(result, "null")) if "pmi" in used else None
         rules = {"rule": " and ".join(used), "null context": null, **(stated if has_one_rule else {})}
-        scoring = scorings[name]
-        measures = tuple(dict.fromkeys((ACCURACY, *scoring.measures, LOG_LOSS, *CHECKS)))
+        scoring, crossed = scorings[name], partners_of(of_task)
+        own = [*scoring.measures, *[crossed_score(of_task, crossed)] * bool(crossed)]
+        measures = tuple(dict.fromkeys((ACCURACY, *own, LOG_LOSS, *CHECKS)))
         task = TaskScores(
             measures,
             rules,
@@ -204,10 +213,14 @@ def _score_run(result: Result, source: str, rule: str | None) -> Run:
             scoring.caveat,
             scoring.measures,
             why_no_verdict(of_task),
+            is_starter=name in starters_of(result),
         )
-        for entry in of_task:
+        for at, (entry, level) in enumerate(zip(of_task, levels_of(of_task, crossed), strict=True)):
+            partner = str(of_task[crossed[at]]["id"]) if at in crossed else None
             values = {measure.name: measure.score_of(entry) for measure in measures}
-            add_item(task, entry["id"], Scored(values, questions[id(entry)], entry["document"]))
+            add_item(
+                task, entry["id"], Scored(values, questions[id(entry)], entry["document"], partner, level)
+            )
         tasks[name] = task
     warnings = []
     if len(counted) < len(entries):
@@ -228,7 +241,14 @@ def _grade_run(result: Result, source: str) -> Run:
         declared = [each for each in known.measures if not each.score] if (known := known_task(name)) else []
         repeats = {entry.get("cluster") for entry in entries}
         withheld = "its rows all repeat one" if len(repeats) == 1 and None not in repeats else None
-        task = TaskScores((ACCURACY, *declared), rules, conditions, text_hash=items_hash, withheld=withheld)
+        task = TaskScores(
+            (ACCURACY, *declared),
+            rules,
+            conditions,
+            text_hash=items_hash,
+            withheld=withheld,
+            is_starter=name in starters_of(result),
+        )
         for entry in entries:
             values: dict[str, Any] = {
                 measure.name: checked_pair(entry["id"], *score)

@@ -10,7 +10,8 @@ from saslm.bpc.ranking import are_level
 from saslm.comparison.differences import Measured, mean_value
 from saslm.comparison.item_scores import CHECKS, Run, Scored
 from saslm.errors import InputError
-from saslm.scoring.measures import ACCURACY, LEAST_COVERED
+from saslm.scoring.measures import ACCURACY, LEAST_COVERED, LOG_LOSS
+from saslm.stats.crossed import CROSSED, with_level
 from saslm.stats.figure import SHARE, Measure
 from saslm.stats.samples import Sample, shares
 from saslm.stats.wording import counted
@@ -25,7 +26,7 @@ _REMEDIES = dict.fromkeys(("rule", "stated rule", "signed rule"), "Pass --rule t
 
 @dataclass(frozen=True)
 class Paired:
-    """One task's measures on the `n` items that all the runs share, by name. The first is its own."""
+    """The measures of one task, or one level of it, on the `n` items that all the runs share, by name."""
 
     task: str
     measured: dict[str, Measured]
@@ -34,6 +35,12 @@ class Paired:
     caveat: str = ""
     declared: tuple[Measure, ...] = ()
     withheld: str | None = None
+    level: str | None = None
+    is_starter: bool = False
+
+    @property
+    def name(self) -> str:
+        return with_level(self.task, self.level)
 
     @property
     def reported(self) -> list[Measured]:
@@ -43,9 +50,23 @@ class Paired:
         """The measures that may give the verdict, in order: the one that is named, or else the task's own.
 
         Where the task is led by accuracy, or its first measure covers too few items, all the others may.
+        The crossed score decides alone where all the items are crossed, and leads where most are.
         """
         if measure in self.measured:
             return [self.measured[measure]]
+        if (crossed := self.measured.get(CROSSED)) is None:
+            return self._own()
+        covered = crossed.measure.items_in(crossed.runs[0].n) / self.n
+        others = [each for each in self._own() if each is not crossed and each.measure != LOG_LOSS]
+        return (
+            [crossed]
+            if covered == 1
+            else [crossed, *others]
+            if covered >= LEAST_COVERED
+            else [*others, crossed]
+        )
+
+    def _own(self) -> list[Measured]:
         leading = self.declared[0] if self.declared and self.declared[0] != ACCURACY else None
         found = self.measured.get(leading.name) if leading else None
         if found and found.runs[0].n >= LEAST_COVERED * self.n:
@@ -68,19 +89,19 @@ def pair_runs(runs: Sequence[Run], warnings: list[str]) -> list[Paired]:
             continue
         for run in runs[1:]:
             _check_alike(name, first, run, warnings)
-        task = _pair(name, runs)
-        if task is None:
+        parts = _parts(name, runs)
+        if not parts:
             warnings.append(f"{name} is not compared: the results share none of its items.")
-        elif task.left_out:
+        elif any(part.left_out for part in parts):
             sizes = ", ".join(
                 f"{run.name if is_one_file else run.source} has {len(run.tasks[name].items):,}"
                 for run in runs
             )
             warnings.append(
-                f"partial overlap: {name} is compared on only the {counted(task.n, 'item')} "
+                f"partial overlap: {name} is compared on only the {counted(sum(p.n for p in parts), 'item')} "
                 f"that the results share ({sizes})."
             )
-        paired += [task] if task else []
+        paired += parts
     if not paired:
         held = "; ".join(f"{run.source} has {_contents(run)}" for run in runs)
         raise InputError(f"the results are on different items, and share none ({held})", remedy)
@@ -134,10 +155,29 @@ def pooled(tasks: Sequence[Paired]) -> Paired | None:
     return Paired("all tasks together", {ACCURACY.name: Measured(ACCURACY, ids, runs)}, len(ids), left_out)
 
 
-def _pair(name: str, runs: Sequence[Run]) -> Paired | None:
+def deciding_tasks(tasks: Sequence[Paired]) -> list[Paired]:
+    """Those that are no starter sets, or all where there are no others."""
+    return [task for task in tasks if not task.is_starter] or list(tasks)
+
+
+def _parts(name: str, runs: Sequence[Run]) -> list[Paired]:
+    """Each level of a task that the runs share, or else the whole task. Levels are never pooled."""
+    levels: dict[str, str | None] = {}
+    for run in runs:
+        levels |= {i: levels.get(i) or item.level for i, item in run.tasks[name].items.items()}
+    parts = [_pair(name, level, ids, runs) for level, ids in grouped(levels, levels.__getitem__).items()]
+    found = [part for part in parts if part]
+    # A level that only some runs have is left out too.
+    unshared = len(levels) - sum(part.n + part.left_out for part in found) if None in parts else 0
+    return [replace(part, left_out=part.left_out + unshared * (part is found[0])) for part in found]
+
+
+def _pair(name: str, level: str | None, wanted: Sequence[str], runs: Sequence[Run]) -> Paired | None:
     tasks = [run.tasks[name] for run in runs]
-    ids = [item_id for item_id in tasks[0].items if all(item_id in task.items for task in tasks)]
-    shared = {item_id: [task.items[item_id] for task in tasks] for item_id in ids}
+    in_all = {i: [task.items[i] for task in tasks] for i in wanted if all(i in task.items for task in tasks)}
+    shared = {
+        i: items for i, items in in_all.items() if all(not e.partner or e.partner in in_all for e in items)
+    }
     # A masked model's pseudo-log-likelihoods are no probabilities, so its nats are not a causal model's.
     has_one_method = len({task.conditions.get("method") for task in tasks} - {None}) < 2
     measured: dict[str, Measured] = {}
@@ -147,7 +187,9 @@ def _pair(name: str, runs: Sequence[Run]) -> Paired | None:
             measured[measure.name] = found
     if (first := next(iter(measured.values()), None)) is None:
         return None
-    everywhere = {i for task in tasks for i, item in task.items.items() if first.measure.name in item.values}
+    everywhere = {
+        i for task in tasks for i in wanted if i in task.items and first.measure.name in task.items[i].values
+    }
     n, withheld = len(first.ids), next(filter(None, (task.withheld for task in tasks)), None)
     if not are_level([task.window for task in tasks if task.window]) and any(task.is_cut for task in tasks):
         withheld = "the windows differ, and more context is an advantage (give bpc one --window)"
@@ -155,7 +197,18 @@ def _pair(name: str, runs: Sequence[Run]) -> Paired | None:
     if len(lines) == len(tasks) and len({found["text"] for found in lines}) == 1:
         first = measured[first.measure.name] = replace(first, by_line=[found["bpc"] for found in lines])
         withheld = withheld or _turns_on_layout(first, runs)
-    return Paired(name, measured, n, len(everywhere) - n, tasks[0].caveat, tasks[0].declared, withheld)
+    is_starter = all(task.is_starter for task in tasks)
+    return Paired(
+        name,
+        measured,
+        n,
+        len(everywhere) - n,
+        tasks[0].caveat,
+        tasks[0].declared,
+        withheld,
+        level,
+        is_starter,
+    )
 
 
 def _turns_on_layout(bits: Measured, runs: Sequence[Run]) -> str | None:

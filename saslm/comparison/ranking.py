@@ -14,12 +14,11 @@ from zlib import crc32
 from saslm.comparison.differences import Measured, Side, difference, mean_value
 from saslm.comparison.item_scores import (
     Run,
-    Scored,
     TaskScores,
     has_blocks,
     runs_of,
 )
-from saslm.comparison.pairing import Paired, pair_runs
+from saslm.comparison.pairing import Paired, deciding_tasks, pair_runs
 from saslm.comparison.records import Ranking, Standing
 from saslm.files.result import Result
 from saslm.scoring.measures import ACCURACY, LOG_LOSS
@@ -70,12 +69,13 @@ def task_label(task: str, *, is_written: bool) -> str:
 
 
 def _lightened(task: TaskScores) -> TaskScores:
-    measures = tuple(dict.fromkeys((ACCURACY, *task.declared))) if task.declared else task.measures
+    crossed = [each for each in task.measures if each.is_crossed]
+    measures = tuple(dict.fromkeys((ACCURACY, *task.declared, *crossed))) if task.declared else task.measures
     items = {
-        item_id: Scored(
-            {each.name: item.values[each.name] for each in measures if each.name in item.values},
-            {"text's hash": crc32(repr(item.question).encode())},
-            item.document,
+        item_id: replace(
+            item,
+            values={each.name: item.values[each.name] for each in measures if each.name in item.values},
+            question={"text's hash": crc32(repr(item.question).encode())},
         )
         for item_id, item in task.items.items()
     }
@@ -91,7 +91,7 @@ def rank_sides(
     known: Known | None = None,
 ) -> Ranking:
     """The ranking of the sides, whose claims have `share` of the 5%, unless they are `known`."""
-    measured = {task.task: _ranked_by(task, measure) for task in tasks}
+    measured = {task.name: _ranked_by(task, measure) for task in tasks}
     values = {
         task: {name: mean_value(each, sides[name]) for name in sides} for task, each in measured.items()
     }
@@ -103,8 +103,10 @@ def rank_sides(
         }
 
     gaps: dict[str, list[float]] = {name: [] for name in sides}
-    fair = [task.task for task in tasks if not task.withheld]
-    for task in fair or values:
+    counting = deciding_tasks(tasks)
+    fair = [task.name for task in counting if not task.withheld]
+    ordering = fair or [task.name for task in counting]
+    for task in ordering:
         by_name = values[task]
         sign = -1 if measured[task].measure.lower_is_better else 1
         merit = {name: sign * value for name, value in by_name.items()}
@@ -124,7 +126,7 @@ def rank_sides(
     verdicts = known.verdicts if known else {claim: decision.verdict for claim, decision in decisions}
 
     def where(name: str, verdict: Verdict) -> list[str]:
-        return [task for task in measured if verdicts.get((name, best, task)) is verdict]
+        return [task for task in fair if verdicts.get((name, best, task)) is verdict]
 
     standings: list[Standing] = [
         {
@@ -138,15 +140,17 @@ def rank_sides(
         }
         for place, name in enumerate(order, 1)
     ]
+    caveats = [f"{task.task}: {task.caveat}" for task in tasks if task.caveat]
+    caveats += [f"No verdict on {task.task}: {task.withheld}." for task in tasks if task.withheld]
     return {
         "models": standings,
         "measures": {task: each.measure.name for task, each in measured.items()},
         "labels": {task: each.measure.label for task, each in measured.items()},
         "units": {task: each.measure.unit for task, each in measured.items()},
-        "caveats": [f"{task.task}: {task.caveat}" for task in tasks if task.caveat]
-        + [f"No verdict on {task.task}: {task.withheld}." for task in tasks if task.withheld],
-        "method": _method({task: measured[task] for task in fair or values}, tests),
-        "verdict": _verdict(standings) if fair else f"None is named the best: {tasks[0].withheld}.",
+        "caveats": list(dict.fromkeys(caveats)),
+        "method": _method({task: measured[task] for task in ordering}, tests)
+        + " The small starter sets do not count." * (len(counting) < len(tasks)),
+        "verdict": _verdict(standings) if fair else f"None is named the best: {counting[0].withheld}.",
         "warnings": [],
     }
 

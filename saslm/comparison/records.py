@@ -7,8 +7,10 @@ from typing import Literal, NotRequired, TypedDict
 
 from saslm.files.result import Result
 from saslm.files.shapes import ShapeError, checked
+from saslm.stats.crossed import with_level
 from saslm.stats.paired import StoredDifference
 from saslm.stats.verdict import Lead, Verdict, decide
+from saslm.tasks.sampling import grouped
 
 # What a result file calls each verdict on the second model.
 StoredVerdict = Literal["better", "worse", "cannot tell"]
@@ -45,6 +47,8 @@ class Entry(Test):
     """One task and one pair of models. `verdict` is the second's, on the measure that it `rests_on`."""
 
     task: str
+    level: NotRequired[str]
+    is_starter: NotRequired[bool]
     first: str
     second: str
     left_out: int
@@ -85,6 +89,7 @@ class Ranking(TypedDict):
 class Loss(TypedDict):
     model: str
     task: str
+    level: NotRequired[str]
 
 
 class Summary(TypedDict):
@@ -125,6 +130,11 @@ def read_comparison(result: Result) -> Comparison:
     )
 
 
+def name_of(entry: Entry | Loss) -> str:
+    """Its task, with its level."""
+    return with_level(entry["task"], entry.get("level"))
+
+
 def tests_of(entry: Entry) -> list[Test]:
     """Each of the entry's measures once, its own first."""
     others = (entry["pair_score"], entry["log_loss"], *entry["other_measures"])
@@ -137,8 +147,8 @@ def verdicts_of(entries: Sequence[Entry]) -> dict[tuple[str, str, str], Verdict]
     for entry in (entry for entry in entries if entry["verdict"] != CANNOT_TELL):
         pair = entry["second"], entry["first"]
         ahead, behind = pair if entry["verdict"] == BETTER else pair[::-1]
-        verdicts[ahead, behind, entry["task"]] = Verdict.BEATS
-        verdicts[behind, ahead, entry["task"]] = Verdict.BELOW
+        verdicts[ahead, behind, name_of(entry)] = Verdict.BEATS
+        verdicts[behind, ahead, name_of(entry)] = Verdict.BELOW
     return verdicts
 
 
@@ -146,9 +156,10 @@ def corrected_together(comparisons: Sequence[Comparison]) -> list[Comparison]:
     """Copies of the comparisons whose verdicts allow for the tests of them all. Their sentences are kept."""
     copies = deepcopy(list(comparisons))
     entries = [entry for comparison in copies for entry in comparison.entries]
-    tests = [test for entry in entries for test in tests_of(entry) if test["p_holm"] is not None]
-    for test, decision in zip(tests, decide([[lead_of(test, test["p"])] for test in tests]), strict=True):
-        test["p_holm"] = max(decision.p, test["p_holm"] or 0)
+    for alike in grouped(entries, lambda entry: entry.get("is_starter")).values():
+        tests = [test for entry in alike for test in tests_of(entry) if test["p_holm"] is not None]
+        for test, decision in zip(tests, decide([[lead_of(test, test["p"])] for test in tests]), strict=True):
+            test["p_holm"] = max(decision.p, test["p_holm"] or 0)
     for entry in entries:
         if all(outcome(test) != entry["verdict"] for test in tests_of(entry)):
             entry["verdict"] = CANNOT_TELL

@@ -51,6 +51,9 @@ class Entry(Point):
     caveat: str
     advice: str
     families: dict[str, Point]
+    level: NotRequired[str | None]
+    is_beside: NotRequired[bool]
+    is_starter: NotRequired[bool]
 
 
 class CheckpointRecord(TypedDict):
@@ -81,6 +84,7 @@ class Rise(TypedDict):
 
     run: str
     task: str
+    level: NotRequired[str | None]
     measure: str
     family: str | None
     model: str | None
@@ -241,6 +245,9 @@ def entries_of(sweep: Sweep) -> list[Entry]:
             "caveat": whole.caveat,
             "advice": whole.advice,
             "families": {each.family: point(each) for each in families if each.family},
+            "level": whole.level,
+            "is_beside": whole.is_beside,
+            "is_starter": whole.is_starter,
         }
         for checkpoint in sweep.summary["checkpoints"]
         for whole, *families in _by_task(of_model.get(checkpoint["model"], []))
@@ -248,10 +255,15 @@ def entries_of(sweep: Sweep) -> list[Entry]:
 
 
 def _by_task(figures: Sequence[Figure]) -> list[list[Figure]]:
-    """Each task's figure by one measure, then its families'. Bits, whose n is characters, come last."""
-    tasks = grouped(figures, lambda figure: (figure.task, figure.measure)).values()
+    """Each task's figure by one measure, then its families'. Bits, and then what decides nothing, come last."""
+
+    def place(whole: Figure) -> tuple[bool, bool, bool, int]:
+        size = whole.measure.items_in(whole.estimate.n)
+        return whole.is_starter, whole.is_beside, whole.measure.unit == "bits", -size
+
+    tasks = grouped(figures, lambda figure: (figure.task, figure.level, figure.measure)).values()
     whole = [members for members in tasks if members[0].family is None]
-    return sorted(whole, key=lambda members: (members[0].measure.unit == "bits", -members[0].estimate.n))
+    return sorted(whole, key=lambda members: place(members[0]))
 
 
 def _figures_of(entry: Entry) -> list[Figure]:
@@ -272,6 +284,9 @@ def _figures_of(entry: Entry) -> list[Figure]:
             withheld=entry["withheld"],
             caveat=entry["caveat"],
             advice=entry["advice"],
+            level=entry.get("level"),
+            is_beside=entry.get("is_beside", False),
+            is_starter=entry.get("is_starter", False),
         )
         for family, point in points
     ]
@@ -280,13 +295,16 @@ def _figures_of(entry: Entry) -> list[Figure]:
 def _rises(run: str, checkpoints: Sequence[CheckpointRecord], figures: Sequence[Figure]) -> list[Rise]:
     """For each figure of the run, the first checkpoint that beats the cheats where the next one does too."""
     steps = {each["model"]: each["step"] for each in checkpoints}
-    of_run = [figure for figure in figures if figure.model in steps]
+    of_run = [figure for figure in figures if figure.model in steps and not figure.is_beside]
     rises = []
-    for (task, measure, family), curve in grouped(of_run, lambda f: (f.task, f.measure, f.family)).items():
+    curves = grouped(of_run, lambda each: (each.task, each.level, each.measure.name, each.family))
+    for (task, level, measure, family), curve in curves.items():
         above = {figure.model for figure in curve if figure.verdict is Verdict.BEATS}
         model = next((first for first, then in pairwise(steps) if {first, then} <= above), None)
         step = None if model is None else steps[model]
-        rises.append(Rise(run=run, task=task, measure=measure.name, family=family, model=model, step=step))
+        rises.append(
+            Rise(run=run, task=task, level=level, measure=measure, family=family, model=model, step=step)
+        )
     return rises
 
 
@@ -304,7 +322,7 @@ def _without_winners(
     winners = {
         records[figure.model or ""]["run"]
         for figure in figures
-        if figure.verdict is Verdict.BEATS and not figure.family
+        if figure.verdict is Verdict.BEATS and not (figure.family or figure.is_starter)
         if task_label(figure.task, is_written=figure.measure.kind == "written") in contest.tasks
     }
     return replace(

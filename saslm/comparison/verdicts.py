@@ -17,13 +17,17 @@ from saslm.comparison.records import (
     Test,
     is_only_calibration,
     lead_of,
+    name_of,
     outcome,
     tests_of,
 )
 from saslm.scoring.measures import ACCURACY, LOG_LOSS
+from saslm.stats.crossed import CROSSED, MARGIN
 from saslm.stats.paired import ALPHA
 from saslm.stats.verdict import decide
 from saslm.stats.wording import counted, p_value, points
+
+_COUNTED = {BPC.name: "documents or blocks", CROSSED: "pairs"}  # what a measure's n counts, if not items
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Pending:
 
 
 def pending(task: Paired, names: tuple[str, str], first: Side, second: Side, measure: str | None) -> Pending:
-    """A task's tests, with no verdict yet. It shows its first measure, or the pair score if asked for."""
+    """A task's tests, with no verdict yet. It shows its first measure, unless another is to lead."""
     tests = {each.measure.name: tested(each, first, second) for each in task.reported}
     if task.withheld and BPC.name in tests:  # A text is so many predictions that p is tiny for any gap.
         tests[BPC.name] = {**tests[BPC.name], **UNTESTED}
@@ -47,8 +51,11 @@ def pending(task: Paired, names: tuple[str, str], first: Side, second: Side, mea
         lead = difference(task.measured[LEAD.name], first, second)
         loss["calibration_only"] = lead.p >= ALPHA or lead.difference * loss["difference"] > 0
     shown = measure if measure == PAIR_SCORE.name and measure in tests else next(iter(tests))
+    shown = CROSSED if task.deciding(measure)[0].measure.is_crossed else shown
     rest = {
         "task": task.task,
+        **({"level": task.level} if task.level else {}),
+        **({"is_starter": True} if task.is_starter else {}),
         "first": names[0],
         "second": names[1],
         **tests[shown],
@@ -84,7 +91,7 @@ def add_verdicts(waiting: Sequence[Pending]) -> int:
         sentence = _sentence(entry, decider, each.deciding, len(family) > 1)
         if each.withheld:
             sentence = (
-                f"On {entry['task']}, no verdict on {entry['second']} and {entry['first']}: {each.withheld}."
+                f"On {name_of(entry)}, no verdict on {entry['second']} and {entry['first']}: {each.withheld}."
             )
         entry["sentence"] = f"{sentence} {each.caveat}".rstrip()
     return len(family)
@@ -105,7 +112,7 @@ def rules_disagree(task: Paired, names: tuple[str, str], first: Side, second: Si
         return None
     figures = ", ".join(f"{gap.difference * 100:+.1f} by {rule}" for rule, gap in found.items())
     return (
-        f"The rules disagree on {task.task}: in points of accuracy, {names[1]} minus {names[0]} is "
+        f"The rules disagree on {task.name}: in points of accuracy, {names[1]} minus {names[0]} is "
         f"{figures}. Name the rule with any such figure."
     )
 
@@ -143,11 +150,15 @@ def _sentence(entry: Entry, decider: Test, tests: Sequence[Test], corrected: boo
     def evidence(test: Test) -> str:
         return f"{test['label']} {_change(test)}, {p_value(test['p_holm'] or 0)}"
 
-    first, second, task = entry["first"], entry["second"], entry["task"]
+    first, second, task = entry["first"], entry["second"], name_of(entry)
     holm_note = " after Holm's correction" if corrected else ""
     if entry["verdict"] == CANNOT_TELL:
-        items = "documents or blocks" if entry["measure"] == BPC.name else "items"
-        given = f"these {entry['n']:,} {items}" if entry["n"] > 1 else "one item"
+        items = _COUNTED.get(entry["measure"], "items")
+        given = (
+            f"these {entry['n']:,} {items}"
+            if entry["n"] > 1
+            else f"one {'pair' if items == 'pairs' else 'item'}"
+        )
         if "seed_p" in entry:
             given = f"{len(entry['first_values'])} and {len(entry['second_values'])} seeds, with {given},"
         found = "; ".join(map(evidence, tests))
@@ -174,12 +185,14 @@ def _sentence(entry: Entry, decider: Test, tests: Sequence[Test], corrected: boo
 
 def _more(tests: Sequence[Test], items: str) -> str:
     def amount(test: Test) -> str:
-        unit = "seeds of each" if test["needed_unit"] == "seeds" else items
+        unit = "seeds of each" if test["needed_unit"] == "seeds" else _COUNTED.get(test["measure"], "items")
         return f"{test['needed']:,} {unit}" + (f" by {test['label']}" if len(tests) > 1 else "")
 
     if amounts := [amount(test) for test in tests if test["needed"]]:
         both = ", with seeds and items raised in proportion" if "seed_p" in tests[0] else ""
         return f"About {' or '.join(amounts)} would be needed to show a gap of this size{both}."
+    if tests[0]["measure"] == CROSSED and 0 < abs(tests[0]["difference"]) <= MARGIN:
+        return "A gap in the crossed score counts only if it is over two points."
     if tests[0]["error"] is None:
         return f"More {items} would be needed."
     return "Their scores are equal, so there is no gap for more items to show."

@@ -109,8 +109,13 @@ def find_items(
 
 
 def clean_rows(items: Sequence[ItemTexts], result: Result) -> list[Mapping[str, Any]]:
-    """The rows that are shown to be clean, each with the id that it has in the result."""
-    return [item.row for item, entry in zip(items, result.items, strict=True) if entry["clean"]]
+    """The rows that are shown to be clean, as their partners are, each with its id in the result."""
+    clean = [entry["clean"] for entry in result.items]
+    return [
+        item.row
+        for at, item in enumerate(items)
+        if clean[at] and (item.partner is None or clean[item.partner])
+    ]
 
 
 def _is_part(field: str, item: ItemTexts) -> bool:

@@ -1,7 +1,7 @@
 """The texts of an item, of any task, that would spoil it if a model had been trained on them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from saslm.decontamination.instructions import Framed, split_off_instructions
@@ -10,8 +10,9 @@ from saslm.files.fields import Id, as_list, is_blank
 from saslm.files.rows import Row, RowSource, read_rows
 from saslm.items.fields import BLANK, column_names, question_of
 from saslm.items.item import Item
-from saslm.items.options import bare_index, listed
-from saslm.items.reader import read_named_rows, row_id
+from saslm.items.options import as_option, bare_index, listed
+from saslm.items.pairs import Side, partners
+from saslm.items.reader import CHOICE_TASK, read_named_rows, row_id
 from saslm.tasks.answers.choice import right_option
 from saslm.tasks.registry import known_task
 from saslm.text.copies import is_long_enough
@@ -30,6 +31,7 @@ class ItemTexts:
     """`texts` pairs each text with the field that it comes from; `row` is the item as its file has it.
 
     The texts leave out an instruction that many items share. `framed` has them whole if the rest is short.
+    `partner` is the place of the other item of its crossed pair.
     """
 
     id: Id
@@ -39,6 +41,7 @@ class ItemTexts:
     texts: tuple[tuple[str, str], ...]
     row: Mapping[str, Any]
     framed: tuple[tuple[str, Framed], ...] = ()
+    partner: int | None = None
 
 
 def read_item_texts(
@@ -53,12 +56,24 @@ def read_item_texts(
         [text for question, context in asked if context for text in (question, context)],
     )
     from_zero = any(bare_index(named.fields, _options(named.fields)) == 0 for named in named_rows)
-    items = []
+    items, sides = [], []
     for row, named in zip(rows, named_rows, strict=True):
         with row.placing_errors():
             chosen = _right_options(named.fields, from_zero)
             items.append(_item(row, named.fields, chosen, row_id(named), scheme, instructions))
-    return items
+            sides.append(_side(items[-1].task, named.fields, chosen))
+    crossed = partners(sides)
+    return [replace(item, partner=crossed.get(at)) for at, item in enumerate(items)]
+
+
+def _side(task: str | None, row: Mapping[str, Any], chosen: tuple[str, ...]) -> Side:
+    """The row as `score` would pair it, whether it has options or an answer and a distractor."""
+    options = _options(row)
+    if "pair" in row and not options:
+        chosen = (as_option(row["answer"]),) if isinstance(row.get("answer"), str | int | float) else ()
+        options = (*chosen, *_options({"options": row.get("distractors")}))
+    answer = chosen[0].strip() if len(chosen) == 1 else None
+    return Side(task or CHOICE_TASK, row.get("pair"), [option.strip() for option in options], answer)
 
 
 def _item(

@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from saslm.comparison.records import BETTER, WORSE, Comparison, outcome, tests_of
+from saslm.comparison.records import BETTER, WORSE, Comparison, name_of, outcome, tests_of
 from saslm.lm.reading import LANGUAGES, bundled_text
 from saslm.report.content import Cell, Scorecard, ScoreRow
 from saslm.report.plots import SHARES, Axis, linear_axis, mark
-from saslm.report.tables import in_words
-from saslm.stats.figure import SHARE, Figure, Kind
+from saslm.report.tables import LEARNED, in_words
+from saslm.stats.crossed import LEVELS
+from saslm.stats.figure import SHARE, Figure, Kind, on_screen
 from saslm.stats.verdict import Verdict
-from saslm.stats.wording import counted, in_unit
+from saslm.stats.wording import counted, in_unit, on_counting, what_is_learned
 from saslm.tasks.registry import known_task
 from saslm.tasks.sampling import grouped
 
@@ -40,6 +41,9 @@ KEY = (
     "counts letters."
 )
 
+CROSSED_KEY = "Learned means a crossed score over two points above the best cheat; its n counts pairs."
+STARTERS_KEY = "The starter sets, of 60 items or fewer, are too small to count in the verdict above."
+
 _AGAINST_CHEAT = {
     Verdict.BEATS: "beats cheat",
     Verdict.BELOW: "below cheat",
@@ -61,7 +65,7 @@ def scorecard(
     """
     if not figures:
         return None
-    rows = sorted(_rows(figures), key=lambda row: list(WORDINGS).index(_first(row).measure.kind))
+    rows = sorted(_rows(on_screen(figures)), key=lambda row: list(WORDINGS).index(_first(row).measure.kind))
     baseline = comparisons[0][0].settings["models"][0] if comparisons else None
     models = _in_order(list(dict.fromkeys(model for row in rows for model in row)), baseline, comparisons)
     baseline = baseline if baseline in models else None
@@ -76,7 +80,10 @@ def scorecard(
         groups.setdefault(heading, []).append(_score_row(name, row, models, outcomes, footnote))
     key = [KEY, f"Won, lost and undecided are against {baseline}, by a paired test." if baseline else ""]
     key += dict.fromkeys(figure.advice for figure in figures if figure.verdict is Verdict.BEATS)
-    languages = grouped(rows, lambda row: language_of(_first(row)) if by_language else "")
+    deciding = [row for row in rows if not _first(row).is_starter] or rows
+    key += [CROSSED_KEY] * any(figure.measure.is_crossed for figure in figures)
+    key += [STARTERS_KEY] * (len(deciding) < len(rows))
+    languages = grouped(deciding, lambda row: language_of(_first(row)) if by_language else "")
     sentence = " ".join(
         f"In {language.title()}, " * bool(language)
         + _verdict(models, baseline, languages[language], outcomes)
@@ -98,19 +105,23 @@ def _rows(figures: Sequence[Figure]) -> list[Row]:
     rows: dict[tuple[object, ...], dict[str, Figure]] = {}
     for each in figures:
         row = rows.setdefault(
-            (each.measure.kind, each.subset, each.task, each.items, each.measure, each.family), {}
+            (each.measure.kind, each.subset, each.name, each.items, each.measure, each.family), {}
         )
         name = each.model or UNNAMED
         names = (f"{name} ({number})" if number > 1 else name for number in range(1, len(row) + 2))
         row[next(free for free in names if free not in row)] = each
     tasks = grouped(rows, lambda key: key[:4]).values()
-    largest_first = sorted(tasks, key=lambda keys: -_first(rows[keys[0]]).estimate.n)
+    largest_first = sorted(tasks, key=lambda keys: -_size(_first(rows[keys[0]])))
     return [
         row
         for keys in largest_first
         for of_measure in grouped(keys, lambda key: key[4]).values()
         for row in sorted((rows[key] for key in of_measure), key=_learned_first)
     ]
+
+
+def _size(figure: Figure) -> int:
+    return figure.measure.items_in(figure.estimate.n)
 
 
 def _learned_first(row: Row) -> tuple[bool, bool, float]:
@@ -128,7 +139,7 @@ def _name(row: Row) -> tuple[object, str]:
     figure = _first(row)
     wording = WORDINGS[figure.measure.kind]
     name = (wording.subset_row if figure.subset else wording.row).format(
-        task=figure.task, subset=figure.subset
+        task=figure.name, subset=figure.subset
     )
     return (figure.measure, figure.family and (name, figure.items)), figure.family or name
 
@@ -158,15 +169,19 @@ def _outcomes(
             if entry["first"] == baseline:
                 verdicts = [(None, entry["verdict"]), *((t["measure"], outcome(t)) for t in tests_of(entry))]
                 for measure, verdict in verdicts:
-                    place = (entry["second"], comparison.settings["of"], subset, entry["task"], measure)
+                    place = (entry["second"], comparison.settings["of"], subset, name_of(entry), measure)
                     yield place, _AGAINST_BASELINE.get(verdict, "undecided")
 
 
 def _outcome(model: str, figure: Figure, outcomes: Mapping[Place, str]) -> str:
     """The verdict against the baseline, by the measure that the row shows where that was tested."""
-    place = (model, WORDINGS[figure.measure.kind].command, figure.subset, figure.task)
+    place = (model, WORDINGS[figure.measure.kind].command, figure.subset, figure.name)
     measure = figure.measure.name.removeprefix("written_")
-    return "" if figure.family else outcomes.get((*place, measure)) or outcomes.get((*place, None), "")
+    return (
+        ""
+        if figure.family or figure.is_beside
+        else outcomes.get((*place, measure)) or outcomes.get((*place, None), "")
+    )
 
 
 def _score_row(
@@ -179,9 +194,8 @@ def _score_row(
         for model in models
     ]
     n = f"{lead.estimate.n:,}"
-    return ScoreRow(
-        name, lead.measure.label, n, _best_cheats(shown), cells, lead.family is not None, footnote
-    )
+    cheats = "; ".join(filter(None, [_best_cheats(shown), "" if lead.is_beside else on_counting(lead)]))
+    return ScoreRow(name, lead.measure.label, n, cheats, cells, lead.family is not None, footnote)
 
 
 def _best_cheats(row: Row) -> str:
@@ -214,14 +228,40 @@ def _cell(figure: Figure, axis: Axis, against_baseline: str) -> Cell:
     said = _AGAINST_CHEAT[figure.verdict] if figure.verdict else ""
     if cheat and figure.verdict is Verdict.BEATS and not figure.is_win:
         said = f"beats {cheat.name} only"
+    elif figure.is_win and figure.measure.is_crossed:
+        said = LEARNED
     return Cell(in_unit(figure.value, unit), interval, drawn, said, against_baseline)
 
 
 def _verdict(
     models: Sequence[str], baseline: str | None, rows: Sequence[Row], outcomes: Mapping[Place, str]
 ) -> str:
+    """Which levels the first model has learned, how it does on the rest, and how against the baseline."""
     model = models[0]
-    figures = [row[model] for row in rows if model in row]
+    figures = [row[model] for row in rows if model in row and not row[model].is_beside]
+    subject = "The model" if model == UNNAMED else model
+    learned = what_is_learned(subject, sorted(figures, key=lambda figure: bool(figure.subset)))
+    rest = [figure for figure in figures if not (figure.level in LEVELS and learned)]
+    said = _against_cheats(rest) if not learned or any(figure.verdict for figure in rest) else ""
+    tasks = grouped([figure for figure in figures if not figure.family], _task_in_words)
+    results = grouped(tasks, lambda name: _task_outcome(model, tasks[name], outcomes))
+    against = ""
+    if baseline and results.keys() - {""}:
+        changes = [
+            f"{verb} {in_words(results[key], MOST_NAMED)}"
+            for key, verb in (("won", "wins on"), ("lost", "loses on"))
+            if key in results
+        ]
+        against = f"{baseline} " + (f"it {', and '.join(changes)}" if changes else "nothing is decided")
+    if not learned:
+        return f"{subject}{said}{f'; against {against}' * bool(against)}."
+    return " ".join(
+        [*learned, *[f"Besides, it{said}."] * bool(said), *[f"Against {against}."] * bool(against)]
+    )
+
+
+def _against_cheats(figures: Sequence[Figure]) -> str:
+    """The words after a model's name that say where it beats the cheats."""
     tasks = grouped([figure for figure in figures if not figure.family], _task_in_words)
     tested = {name: found for name, found in tasks.items() if any(figure.verdict for figure in found)}
     ahead = [
@@ -253,22 +293,11 @@ def _verdict(
         said += (
             f", {'and' if ahead else 'but does'} on {learned} of {counted(len(points), 'point')} of grammar"
         )
-    said += f"; it is below them on {in_words(below, MOST_NAMED)}" if below else ""
-    results = grouped(tasks, lambda name: _task_outcome(model, tasks[name], outcomes))
-    if baseline and results.keys() - {""}:
-        changes = [
-            f"{verb} {in_words(results[key], MOST_NAMED)}"
-            for key, verb in (("won", "wins on"), ("lost", "loses on"))
-            if key in results
-        ]
-        said += f"; against {baseline} " + (
-            f"it {', and '.join(changes)}" if changes else "nothing is decided"
-        )
-    return f"{'The model' if model == UNNAMED else model}{said}."
+    return said + (f"; it is below them on {in_words(below, MOST_NAMED)}" if below else "")
 
 
 def _task_in_words(figure: Figure) -> str:
-    name = WORDINGS[figure.measure.kind].in_sentence.format(task=figure.task)
+    name = WORDINGS[figure.measure.kind].in_sentence.format(task=figure.name)
     return f"{name} on {figure.subset}" if figure.subset else name
 
 

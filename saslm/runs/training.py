@@ -4,6 +4,7 @@ import logging
 import os
 import random
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -159,11 +160,16 @@ def _bundled_for(options: str) -> dict[tuple[str, ...], Inputs]:
 def _flattened(results: Mapping[str, Result]) -> Measurement:
     flat: dict[str, float] = {}
     falling: set[str] = set()
-    for figure in figures_of_files(results):
+    figures = figures_of_files(results)
+    namesakes = Counter((each.task, each.family, each.measure) for each in figures)
+    for figure in figures:
         measure, stored, cheat = figure.measure.name, figure.estimate.as_dict(), figure.best_cheat
         # `bpc` and `bpc-urdu` name their measure already.
-        parts = [figure.task, figure.family, None if figure.task.partition("-")[0] == measure else measure]
-        key = "/".join(filter(None, parts))
+        last = None if figure.task.partition("-")[0] == measure else measure
+        is_lone_point = figure.family and namesakes[figure.task, figure.family, figure.measure] == 1
+        key = "/".join(
+            filter(None, [figure.task, None if is_lone_point else figure.level, figure.family, last])
+        )
         own = {key: figure.value}
         beside = {"low": stored["low"], "high": stored["high"], "cheat": cheat.value if cheat else None}
         if not figure.family:

@@ -14,6 +14,7 @@ from saslm.comparison.records import (
     Summary,
     Test,
     is_only_calibration,
+    name_of,
     outcome,
     read_comparison,
     tests_of,
@@ -103,15 +104,15 @@ def _ranking(ranking: Ranking) -> Table:
 def _losses(summary: Summary, models: Sequence[str]) -> list[Note]:
     lost = grouped(summary["losses"], lambda loss: loss["model"])
     named = [
-        f"{model} on {in_words([loss['task'] for loss in model_losses])}"
-        for model, model_losses in lost.items()
+        f"{model} on {in_words(list(map(name_of, model_losses)))}" for model, model_losses in lost.items()
     ]
     return [Note(f"Worse than the first given, {models[0]}: {'; '.join(named)}.")] if named and models else []
 
 
 def _verdict(entries: Sequence[Entry]) -> str:
     first, second = entries[0]["first"], entries[0]["second"]
-    by_verdict = grouped(entries, lambda entry: entry["verdict"])
+    deciding = [entry for entry in entries if not entry.get("is_starter")] or entries
+    by_verdict = grouped(deciding, lambda entry: entry["verdict"])
     found = [
         f"{verdict} than {first} on {in_words([_task(entry) for entry in by_verdict[verdict]])}"
         for verdict in (WORSE, BETTER)
@@ -127,7 +128,7 @@ def _verdict(entries: Sequence[Entry]) -> str:
 
 def _task(entry: Entry) -> str:
     labels = [test["label"] for test in tests_of(entry)[1:] if test["measure"] == entry["rests_on"]]
-    return entry["task"] + "".join(f" (by {label})" for label in labels)
+    return name_of(entry) + "".join(f" (by {label})" for label in labels)
 
 
 def _tables(entries: Sequence[Entry]) -> list[Table]:
@@ -139,7 +140,7 @@ def _tables(entries: Sequence[Entry]) -> list[Table]:
     ).items():
         labels = list(dict.fromkeys(test["label"] for _, test in alike))
         changes = [
-            _change(entry["task"] if len(labels) == 1 else f"{entry['task']} ({test['label']})", test)
+            _change(name_of(entry) if len(labels) == 1 else f"{name_of(entry)} ({test['label']})", test)
             for entry, test in alike
         ]
         notes = [f"{'Higher' if higher else 'Lower'} is better. Verdicts use Holm's p."]
@@ -150,7 +151,7 @@ def _tables(entries: Sequence[Entry]) -> list[Table]:
                 notes.append(f"Seeds on {change.label}: {seeds}.")
             if test is entry and entry["left_out"]:
                 counts = f"{entry['n']:,} shared, {entry['left_out']:,} left out"
-                notes.append(f"Partial overlap on {entry['task']}: {counts}.")
+                notes.append(f"Partial overlap on {name_of(entry)}: {counts}.")
         table = difference_table(
             spelt_out(f"{entries[0]['second']} minus {entries[0]['first']}: {in_words(labels)}"),
             changes,

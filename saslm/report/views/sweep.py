@@ -2,22 +2,24 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from saslm.comparison.sweep import CheckpointRecord, Counted, Rise, Step, Sweep, read_sweep
 from saslm.files.result import Result
 from saslm.report.content import Block, Note, Part, Table
 from saslm.report.plots import Curve, Curves, Line, linear_axis
 from saslm.report.scorecard import WORDINGS, caveat_of
-from saslm.stats.figure import SHARE, Figure
+from saslm.stats.crossed import with_level
+from saslm.stats.figure import SHARE, Figure, on_screen
 from saslm.stats.verdict import Verdict
-from saslm.stats.wording import counted
+from saslm.stats.wording import counted, on_counting
 from saslm.tasks.sampling import grouped
 
 MOST_COLUMNS = 7
 MOST_STEP_LABELS = 4
 
 _CHEATS_DIFFER = "Where the best cheat differs between checkpoints, each has its own in brackets."
+_LEARNED = "On a crossed score, n counts pairs and * means learned: over two points above the best cheat."
 _ONLY_WEAK = "To beat only a weak cheat, such as xz, earns no *."
 _CURVES_NOTE = (
     "The band is the 95% interval, and the dashed lines are chance and the last checkpoint's best cheat. "
@@ -45,7 +47,7 @@ _AXES: dict[Counted, _Axis] = {
 
 def part(result: Result, *, closing: str = "") -> Part:
     sweep = read_sweep(result)
-    summary = sweep.summary
+    sweep, summary = replace(sweep, figures=on_screen(sweep.figures)), sweep.summary
     finding = " ".join([*summary.get("reading", ()), *summary["verdict"], *summary.get("groups", ())])
     blocks: list[Block] = [Note(finding), *_tables(sweep), *_curves(sweep), *_rises(sweep)]
     blocks += [Note(closing)] if closing else []
@@ -54,10 +56,9 @@ def part(result: Result, *, closing: str = "") -> Part:
 
 
 def _title(figure: Figure) -> str:
-    task, measure = figure.task + WORDINGS[figure.measure.kind].mark, figure.measure
-    return (
-        task if measure.label == "accuracy" or task.startswith(measure.name) else f"{task}, {measure.label}"
-    )
+    task, measure = figure.name + WORDINGS[figure.measure.kind].mark, figure.measure
+    is_plain = (measure.label == "accuracy" and not figure.is_beside) or task.startswith(measure.name)
+    return task if is_plain else f"{task}, {measure.label}"
 
 
 def _unit(figure: Figure) -> str:
@@ -111,9 +112,14 @@ def _tables(sweep: Sweep) -> list[Block]:
         beaten = [each for figures in some.values() for each in figures if each.verdict is Verdict.BEATS]
         notes += [_ONLY_WEAK] * any(not each.is_win for each in beaten)
         notes += [_CHEATS_DIFFER] * any(len(found) > 1 for found in cheats.values())
-        notes += [
-            f"{title}: {caveat}" for title, figures in some.items() if (caveat := caveat_of(figures[-1:]))
-        ]
+        notes += [_LEARNED] * any(figures[0].measure.is_crossed for figures in some.values())
+        last = {title: figures[-1] for title, figures in some.items() if not figures[-1].is_beside}
+        notes += [f"{each.name}: {said}." for each in last.values() if (said := on_counting(each))]
+        notes += dict.fromkeys(
+            f"{each.task if each.level else title}: {caveat}"
+            for title, each in last.items()
+            if (caveat := caveat_of([each]))
+        )
         caption = "Checkpoints by task" + ", continued" * bool(start)
         blocks.append(Table(caption, ["checkpoint", *some], rows, note=" ".join(notes)))
     return blocks
@@ -162,7 +168,7 @@ def _best_cheat(figure: Figure) -> str:
 def _rises(sweep: Sweep) -> list[Block]:
     runs = {each["model"]: each["run"] for each in sweep.summary["checkpoints"]}
     above = {
-        (runs[each.model or ""], each.task, each.measure.name, each.family)
+        (runs[each.model or ""], each.name, each.measure.name, each.family)
         for each in sweep.figures
         if each.verdict is Verdict.BEATS
     }
@@ -174,11 +180,11 @@ def _rises(sweep: Sweep) -> list[Block]:
             return _count(rise["step"]) + (f" ({weak[rise['task']]} only)" if rise["task"] in weak else "")
         return (
             "not twice running"
-            if (rise["run"], rise["task"], rise["measure"], rise["family"]) in above
+            if (rise["run"], _name(rise), rise["measure"], rise["family"]) in above
             else "not yet"
         )
 
-    rows = [[rise["run"], rise["task"], rise["family"] or "-", when(rise)] for rise in sweep.summary["rises"]]
+    rows = [[rise["run"], _name(rise), rise["family"] or "-", when(rise)] for rise in sweep.summary["rises"]]
     table = Table(
         "When each first beats the cheats",
         ["run", "task", "family", _unit_of_steps(sweep)],
@@ -187,6 +193,10 @@ def _rises(sweep: Sweep) -> list[Block]:
         folded=True,
     )
     return [table] if rows else []
+
+
+def _name(rise: Rise) -> str:
+    return with_level(rise["task"], rise.get("level"))
 
 
 def _curves(sweep: Sweep) -> list[Block]:
@@ -202,7 +212,7 @@ def _curves(sweep: Sweep) -> list[Block]:
 def _curves_along(
     axis: _Axis, checkpoints: Mapping[str | None, CheckpointRecord], sweep: Sweep
 ) -> list[Block]:
-    stepped = [figure for figure in sweep.figures if figure.model in checkpoints]
+    stepped = [figure for figure in sweep.figures if figure.model in checkpoints and not figure.is_beside]
     steps = sorted({checkpoints[figure.model]["step"] or 0 for figure in stepped})
     if len(steps) < 2:
         return []
@@ -215,7 +225,7 @@ def _curves_along(
         rises = [
             rise
             for rise in sweep.summary["rises"]
-            if (rise["task"], rise["measure"], rise["family"]) == (last.task, last.measure.name, last.family)
+            if (_name(rise), rise["measure"], rise["family"]) == (last.name, last.measure.name, last.family)
             and rise["run"] in runs
         ]
         return _curve(title, figures, checkpoints, rises, place, steps, colours)
@@ -299,10 +309,12 @@ def _rise(rises: Sequence[Rise], last: Figure, axis: _Axis) -> str:
         return "It has no cheat beside it."
     steps = sorted({rise["step"] for rise in rises if rise["step"] is not None})
     rival = "the cheats" if len(last.cheats) > 1 else cheat.name
+    is_crossed = last.measure.is_crossed
     if not steps and last.verdict is Verdict.BEATS:
-        return f"The last checkpoint beats {rival}, but no later one confirms it."
+        did = "has learned it" if is_crossed else f"beats {rival}"
+        return f"The last checkpoint {did}, but no later one confirms it."
     if not steps:
-        return f"Not shown to beat {rival}."
+        return "Not shown to be learned." if is_crossed else f"Not shown to beat {rival}."
     when = _count(steps[0]) + (f" to {_count(steps[-1])}" if steps[1:] else "")
     runs = f", in {sum(rise['step'] is not None for rise in rises)} of {len(rises)} runs" if rises[1:] else ""
-    return f"Beats {rival} from {axis.point.format(when)}{runs}."
+    return f"{'Learned' if is_crossed else f'Beats {rival}'} from {axis.point.format(when)}{runs}."

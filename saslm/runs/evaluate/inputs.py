@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from saslm.baselines.corpus import fit_ngram
 from saslm.bpc.text import PreparedText, bundled_pieces, prepare_text
@@ -21,6 +21,7 @@ from saslm.files.result import digest
 from saslm.files.rows import Row, read_rows
 from saslm.items.fields import FIELD_NAMES, column_names, offers_choice
 from saslm.items.item import ChoiceItem, Item
+from saslm.items.pairs import first_items, pair_id
 from saslm.items.reader import read_named_rows, row_id
 from saslm.lm.reading import LANGUAGES
 from saslm.runs.evaluate.plan import BITS, Plan
@@ -32,9 +33,10 @@ from saslm.scoring.score import Encoded
 from saslm.tasks.custom import own_code_digest
 from saslm.tasks.reading import read_items
 from saslm.tasks.registry import BUILT_IN, find_task, known_task
+from saslm.tasks.sampling import grouped
 from saslm.tasks.task import Task
 
-AnyItem = TypeVar("AnyItem", Item, ChoiceItem)
+LARGEST_SMALL_SET = 60  # items. A bundled set of no more decides no headline and no ranking.
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Inputs:
     `choices` are ranked by likelihood and `questions` are answered; an item may be both. `spare` questions
     are those past the limit, which still serve as worked examples. `texts` are by the name of their result.
     `item_schemes` and `text_schemes` are those of the user's Sanskrit, and None for what is bundled.
+    `starters` are the bundled tasks that are too small to decide anything.
     """
 
     train_corpus: list[AnyPath]
@@ -56,6 +59,7 @@ class Inputs:
     texts: dict[str, PreparedText] = field(default_factory=dict)
     item_schemes: set[str] | None = None
     text_schemes: set[str] | None = None
+    starters: frozenset[str] = frozenset()
     encodings: dict[str, list[Encoded | InputError]] = field(default_factory=dict)
     bundled: dict[tuple[str, ...], "Inputs"] = field(default_factory=dict)  # by languages
 
@@ -103,6 +107,8 @@ def with_bundled(plan: Plan, inputs: Inputs) -> Inputs:
             whole = _with_items(whole, plan, sets)
         if not plan.texts:
             whole = _with_texts(whole, _bundled_texts(languages) if _wants_bits(plan) else {}, None)
+        if not whole.texts and all(item.task in whole.starters for item in whole.choices):
+            whole = replace(whole, starters=frozenset())  # The user asked for these alone.
         inputs.bundled[languages] = whole
     return inputs.bundled[languages]
 
@@ -113,14 +119,18 @@ def _with_items(inputs: Inputs, plan: Plan, sources: Sequence[AnyPath]) -> Input
     scheme = plan.scheme if plan.items else None
     choices = read_choice_items(scorable, scheme=scheme) if scorable else []
     questions = checked_items(read_items(answerable, scheme=scheme), Asking()) if answerable else []
+    sizes = Counter(item.task for item in choices) | Counter(item.task for item in questions)
     choices, questions = _chosen(plan, choices, questions)
+    of_tasks = grouped(choices, lambda item: item.task).values()
+    scored = {id(item) for items in of_tasks for item in first_items(items, plan.limit)}
     asked, spare = _first_of_each_task(questions, plan.limit)
     hashes = {"items": digest([(row.number, row.fields) for row in rows], 16)}
     if code := own_code_digest({item.task for item in questions}):
         hashes["tasks"] = code
     return replace(
         inputs,
-        choices=_first_of_each_task(choices, plan.limit)[0],
+        choices=[item for item in choices if id(item) in scored],
+        starters=frozenset(task for task, n in sizes.items() if n <= LARGEST_SMALL_SET and not plan.items),
         questions=asked,
         spare=spare,
         hashes=hashes | inputs.hashes,
@@ -185,21 +195,35 @@ def rows_to_search_for(inputs: Inputs, predictions: Sequence[dict[str, Any]]) ->
 
 
 def _rows(plan: Plan, sources: Sequence[AnyPath]) -> list[Row]:
-    """The rows of all the files. Where two share an id, every id gets its file's name in front."""
+    """The rows of all the files. Where two share an id, every id gets its file's name in front.
+
+    So does a `pair` that two files each give to two rows.
+    """
     overrides = {name: column for name, column in plan.fields.items() if name != "text" and plan.items}
     rename = renamer(dict.fromkeys(overrides, ()), overrides)
     files = []
     for path in sources:
         rows = read_rows(path, columns=column_names(overrides))
         files.append([replace(row, fields=rename(row.fields)) for row in rows])
+    stems = [Path(rows[0].path).stem for rows in files]
+    labels = stems if len(set(stems)) == len(stems) else range(1, len(stems) + 1)
     owners = Counter(name for rows in files for name in {str(_id(row)) for row in rows})
     if max(owners.values()) > 1:
-        stems = [Path(rows[0].path).stem for rows in files]
-        labels = stems if len(set(stems)) == len(stems) else range(1, len(stems) + 1)
         files = [
             [_with_id(row, f"{label}:{_id(row)}") for row in rows]
             for label, rows in zip(labels, files, strict=True)
         ]
+    pairs = [Counter(pair_id(row.fields.get("pair")) for row in rows) for rows in files]
+    users = Counter(name for counts in pairs for name, count in counts.items() if name and count == 2)
+    files = [
+        [
+            replace(row, fields={**row.fields, "pair": f"{label}:{name}"})
+            if users[name := pair_id(row.fields.get("pair")) or ""] > 1
+            else row
+            for row in rows
+        ]
+        for label, rows in zip(labels, files, strict=True)
+    ]
     seen: dict[str, Row] = {}
     for row in (row for rows in files for row in rows):
         if (first := seen.setdefault(str(_id(row)), row)) is not row:
@@ -240,10 +264,10 @@ def _sorted_by_use(rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:
     return scorable, answerable
 
 
-def _first_of_each_task(items: Sequence[AnyItem], limit: int | None) -> tuple[list[AnyItem], list[AnyItem]]:
+def _first_of_each_task(items: Sequence[Item], limit: int | None) -> tuple[list[Item], list[Item]]:
     taken: Counter[str] = Counter()
-    first: list[AnyItem] = []
-    rest: list[AnyItem] = []
+    first: list[Item] = []
+    rest: list[Item] = []
     for item in items:
         taken[item.task] += 1
         (first if limit is None or taken[item.task] <= limit else rest).append(item)

@@ -13,6 +13,7 @@ from saslm.files.decode import AnyPath
 from saslm.files.output import changing, write_text
 from saslm.files.result import Result
 from saslm.files.store import another_release
+from saslm.items.pairs import whole_pairs
 from saslm.lm.load import check_spec
 from saslm.lm.reading import in_words
 from saslm.lm.spec import ModelSpec
@@ -140,6 +141,8 @@ def _check_contamination(run: Run) -> None:
     search = run.results["contamination"]
     questions = {str(entry["id"]): entry.get("in_question", entry) for entry in search.items}
     clean = {name for name, question in questions.items() if question and question["clean"]}
+    clean_choices = [item for item in run.inputs.choices if str(item.id) in clean]
+    clean -= {str(item.id) for item in clean_choices} - {str(item.id) for item in whole_pairs(clean_choices)}
     for name in [name for name in run.results if name.removeprefix(BASELINE) in ("score", "grade")]:
         if not search.summary["complete"]:
             _withhold_clean(run, name, "part of the corpus could not be searched")

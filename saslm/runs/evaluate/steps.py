@@ -139,6 +139,7 @@ def score_choices(plan: Plan, inputs: Inputs, model: LanguageModel, progress: Pr
         cheats=inputs.cheats,
         encodings=inputs.encodings,
         unscorable=refused,
+        starters=inputs.starters.intersection(item.task for item in inputs.choices),
         model_scheme=plan.reading().scheme_for(inputs.item_schemes),
         batch_size=plan.batch_size,
         progress=progress,
@@ -195,7 +196,10 @@ def _text_for(plan: Plan, inputs: Inputs, model: LanguageModel, name: str) -> Pr
 
 
 def grade_answers(inputs: Inputs, rows: Sequence[dict[str, Any]], progress: Progress) -> Result:
-    return grade(rows, train_corpus=inputs.train_corpus, lexicon=inputs.lexicon, progress=progress)
+    result = grade(rows, train_corpus=inputs.train_corpus, lexicon=inputs.lexicon, progress=progress)
+    if starters := inputs.starters.intersection(row["task"] for row in rows):
+        result.settings["starters"] = sorted(starters)
+    return result
 
 
 def _askable(run: Run, plan: Plan, model: LanguageModel) -> list[Item]:

@@ -100,7 +100,8 @@ def gather(outcomes: Sequence[Outcome], work: Work) -> tuple[Result, Report]:
         *manifests[best]["warnings"],
     ]
     if between := _between_groups([records[name] for name in counting], folders, summary["warnings"]):
-        summary["groups"] = [result.summary["verdict"] for result in between]
+        deciding = [each for each in between if not all(entry.get("is_starter") for entry in each.items)]
+        summary["groups"] = [result.summary["verdict"] for result in deciding]
     of_best, readings = folders.results(best), {run: lead.reading for run, lead in runs.items()}
     signed = signature(
         models=digest([records[name]["model_hash"] for name in counting]),
