@@ -255,7 +255,7 @@ def entries_of(sweep: Sweep) -> list[Entry]:
 
 
 def _by_task(figures: Sequence[Figure]) -> list[list[Figure]]:
-    """Each task's figure by one measure, then its families'. Bits, and then what decides nothing, come last."""
+    """Each task's figure by one measure, then its families'. Bits and what decides nothing come last."""
 
     def place(whole: Figure) -> tuple[bool, bool, bool, int]:
         size = whole.measure.items_in(whole.estimate.n)

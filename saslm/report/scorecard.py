@@ -195,7 +195,8 @@ def _score_row(
     ]
     n = f"{lead.estimate.n:,}"
     cheats = "; ".join(filter(None, [_best_cheats(shown), "" if lead.is_beside else on_counting(lead)]))
-    return ScoreRow(name, lead.measure.label, n, cheats, cells, lead.family is not None, footnote)
+    label = "plain accuracy" if lead.is_beside else lead.measure.label
+    return ScoreRow(name, label, n, cheats, cells, lead.family is not None, footnote)
 
 
 def _best_cheats(row: Row) -> str:
@@ -255,9 +256,7 @@ def _verdict(
         against = f"{baseline} " + (f"it {', and '.join(changes)}" if changes else "nothing is decided")
     if not learned:
         return f"{subject}{said}{f'; against {against}' * bool(against)}."
-    return " ".join(
-        [*learned, *[f"Besides, it{said}."] * bool(said), *[f"Against {against}."] * bool(against)]
-    )
+    return " ".join([*learned, *[f"It{said}."] * bool(said), *[f"Against {against}."] * bool(against)])
 
 
 def _against_cheats(figures: Sequence[Figure]) -> str:

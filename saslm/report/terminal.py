@@ -50,9 +50,12 @@ def _score_lines(card: Scorecard, is_drawn: bool) -> list[str]:
     rows: list[list[str]] = []
     for heading, group in card.groups.items():
         rows.append([f"{heading}:", *[""] * len(headers[1:])])
+        above = ""  # the measure of the last whole task, which its families need not repeat
         for row in group:
             name = "  " * (1 + row.is_family) + row.task + (f" [{row.footnote}]" if row.footnote else "")
-            if row.measure != "accuracy":  # On a line of its own, or it would widen every row.
+            is_said = row.measure == (above if row.is_family else "accuracy")
+            above = above if row.is_family else row.measure
+            if not is_said:  # On a line of its own, or it would widen every row.
                 rows.append([name, *[""] * len(headers[1:])])
                 name = f"    {row.measure}"
             cells = [text for cell in row.cells for text in [in_one_line(cell), _drawn(cell)][: 1 + is_drawn]]

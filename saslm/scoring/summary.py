@@ -187,6 +187,8 @@ def _figures(members: Sequence[_Counted], scoring: Scoring, *, pools_levels: boo
         scores, documents, columns = _columns(measure, members)
         if scoring.tests_vocabulary:
             columns.pop(CHEAT_NAMES["no_context"], None)
+        if measure.is_crossed and members[0].level in LEVELS:  # It only counts, in the other items.
+            columns.pop(CHEAT_NAMES["previous_word"], None)
         cheats = [Cheat(name, scores=column) for name, column in columns.items()]
         found = figure_of(measure, scores, documents, cheats, test=not is_beside)
         return found and replace(found, is_beside=is_beside)

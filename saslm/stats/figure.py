@@ -244,7 +244,8 @@ def on_screen(figures: Sequence[Figure]) -> list[Figure]:
     return [
         each
         for each in figures
-        if not each.is_beside or (not each.family and (each.task, each.level) in leading)
+        if not each.is_beside
+        or (each.measure.name == "accuracy" and not each.family and (each.task, each.level) in leading)
     ]
 
 
