@@ -14,6 +14,7 @@ from common import DATA
 from saslm.files.treebank import is_treebank, parse_treebank
 from saslm.tasks.grammar.pairs import Redraw
 from saslm.tasks.grammar.sanskrit import lexicon
+from saslm.tasks.grammar.sanskrit.scenes import scenes, words
 from saslm.tasks.grammar.urdu import lexicon as urdu
 from saslm.text.schemes import from_slp1, to_slp1
 
@@ -22,7 +23,6 @@ TENSES = {
     "future": ("Fut", "Ind"),
     "optative": ("Pres", "Opt"),
     "perfect": ("Past", "Ind"),
-    "imperfect": ("Impf", "Ind"),
 }
 NUMBERS = dict(zip(lexicon.NUMBERS, ("Sing", "Dual", "Plur"), strict=True))
 GENDERS = dict(zip(lexicon.GENDERS, ("Masc", "Fem", "Neut"), strict=True))
@@ -31,23 +31,35 @@ GENDERS = dict(zip(lexicon.GENDERS, ("Masc", "Fem", "Neut"), strict=True))
 def our_sanskrit_forms():
     forms = {}
     stems = [(noun.stem, [noun.gender]) for noun in lexicon.nouns()]
-    described = {group for row in lexicon.table("adjectives") for group in row["groups"].split()}
-    stems += [(stem, GENDERS) for group in sorted(described) for stem in lexicon.adjectives(group)]
+    stems += [(scene.patient.stem, [scene.patient.gender]) for scene in scenes() if scene.patient]
+    stems += [(stem, GENDERS) for row in lexicon.table("states") for stem in words(row["adjectives"])]
     stems += [(stem, GENDERS) for stem in ("tad", "etad", "idam", "yad")]
     for stem, genders in stems:
         lemma = re.sub("(?<=[vm])at$", "ant", from_slp1(stem, "iast"))
         for cell in map(lexicon.Cell._make, product(genders, lexicon.CASES, NUMBERS)):
             key = (lemma, GENDERS[cell.gender], cell.case[:3].title(), NUMBERS[cell.number])
             forms[key] = lexicon.decline(stem, cell)
-    for verb, number in product(lexicon.verbs(), NUMBERS):
+    for verb, number in product(lexicon.verbs().values(), NUMBERS):
         for tense, (digit, person) in product(TENSES, enumerate(lexicon.PERSONS, 1)):
-            if person == "third" or tense not in ("perfect", "imperfect"):
+            if person == "third" or tense != "perfect":
                 with suppress(Redraw):
                     key = (verb.lemma, *TENSES[tense], str(digit), NUMBERS[number], None)
                     forms[key] = verb.form(tense, person, number)
         if verb.passive:
             with suppress(Redraw):
                 forms[verb.lemma, "Pres", "Ind", "3", NUMBERS[number], "Pass"] = verb.passive_form(number)
+    for verb in {scene.verb for scene in scenes()}:
+        for gender in ("masculine", "feminine"):
+            with suppress(Redraw):
+                cell = lexicon.Cell(gender, "nominative", "singular")
+                forms[verb.lemma, "Past", GENDERS[gender], "Nom"] = lexicon.decline(
+                    verb.past_participle(), cell
+                )
+            for case in ("nominative", "accusative"):
+                with suppress(Redraw):
+                    forms[verb.lemma, "Pres", GENDERS[gender], case[:3].title()] = verb.present_participle(
+                        gender, case
+                    )
     return forms
 
 
@@ -73,6 +85,8 @@ def sanskrit():
         get = word.features.get
         if get("Person"):
             key = (word.lemma, get("Tense"), get("Mood"), get("Person"), get("Number"), get("Voice"))
+        elif get("VerbForm") == "Part" and get("Number") == "Sing" and not get("Voice"):
+            key = (word.lemma, get("Tense", "Past"), get("Gender"), get("Case"))
         else:
             key = (word.lemma, get("Gender"), get("Case"), get("Number"))
         if key not in ours or not word.form or get("Formation"):  # Formation marks an aorist, or āṃ cakāra.
@@ -91,11 +105,10 @@ def sanskrit():
 
 def urdu_genders():
     path = DATA / "benchmarks" / "ur_udtb-ud-test.conllu"
-    ours = {
-        n.word: GENDERS[n.gender] for n in urdu.nouns("child", "adult", "animal", "thing", "food", "text")
-    }
-    words = [word for s in parse_treebank(path.read_text(encoding="utf-8"), path, "ud") for word in s.words]
-    found = [(w.lemma, w.features["Gender"]) for w in words if w.lemma in ours and "Gender" in w.features]
+    groups = {row["group"] for row in urdu.table("words") if row["gender"]}
+    ours = {noun.word: GENDERS[noun.gender] for noun in urdu.nouns(*groups)}
+    tokens = [word for s in parse_treebank(path.read_text(encoding="utf-8"), path, "ud") for word in s.words]
+    found = [(w.lemma, w.features["Gender"]) for w in tokens if w.lemma in ours and "Gender" in w.features]
     differ = Counter(lemma for lemma, gender in found if gender != ours[lemma])
     print(f"Urdu: {len(found) - differ.total()} of {len(found)} nouns have our gender; {dict(differ)} differ")
 

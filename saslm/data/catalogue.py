@@ -26,8 +26,8 @@ def _urdu_grammar(request: Request) -> Rows:
 SETS = (
     NamedSet(
         "sanskrit-grammar",
-        "Crossed pairs for 20 points of Sanskrit grammar, sandhi and metre, generated from the rules.",
-        "3,200 items",
+        "Crossed pairs for 23 points of Sanskrit, in two levels: its grammar, and its sandhi and metre.",
+        "3,680 items",
         "MIT",
         "saslm, with forms derived by vidyut",
         {"items": _sanskrit_grammar},
@@ -35,8 +35,8 @@ SETS = (
     ),
     NamedSet(
         "urdu-grammar",
-        "Crossed pairs for 9 points of Urdu grammar. It has not been shown to rise with training.",
-        "1,080 items",
+        "Crossed pairs for 9 points of Urdu grammar, generated from the rules.",
+        "1,440 items",
         "MIT",
         "saslm",
         {"items": _urdu_grammar},

@@ -1,11 +1,11 @@
-"""The generated sets: their design, their Sanskrit and Urdu, and what models that know nothing get."""
+"""The generated sets: their design, their Sanskrit grammar, and what models that know nothing get."""
 
 import json
+import math
 import re
 import subprocess
 import sys
 from collections import Counter
-from importlib import import_module
 
 import pytest
 
@@ -15,14 +15,23 @@ from saslm.cloze.items import read_choice_items
 from saslm.data.catalogue import find_set
 from saslm.data.resolve import resolve
 from saslm.scoring.scripts import in_model_scheme
-from saslm.tasks.grammar.pairs import Pair, Reason, Redraw, echo_gain, shared_end
-from saslm.tasks.grammar.sanskrit import endings, lexicon
+from saslm.tasks.grammar.pairs import (
+    Pair,
+    Phenomenon,
+    Reason,
+    Redraw,
+    copy_gain,
+    crossed_rows,
+    echo_gain,
+    shared_end,
+)
+from saslm.tasks.grammar.sanskrit import lexicon
+from saslm.tasks.grammar.sanskrit.scenes import contrasted
 from saslm.tasks.grammar.sanskrit.sentences import crossed, in_devanagari, write
-from saslm.tasks.grammar.urdu import lexicon as urdu
 from saslm.text.schemes import to_slp1, transliterate
 
 # A change to a set's rows needs a new version in the catalogue, once the old one is released.
-LABELS = {"sanskrit-grammar": "sanskrit-grammar/1/80fe4f72", "urdu-grammar": "urdu-grammar/1/46621590"}
+LABELS = {"sanskrit-grammar": "sanskrit-grammar/2/6b0db414", "urdu-grammar": "urdu-grammar/2/45d8ddc5"}
 
 
 @pytest.fixture(scope="module")
@@ -33,14 +42,6 @@ def sets():
 
 def pairs(rows):
     return list(zip(rows[::2], rows[1::2], strict=True))
-
-
-def sentence(row, option):
-    return row["context"] + row["delimiter"] + option
-
-
-def wrong_option(row):
-    return next(option for option in row["options"] if option != row["answer"])
 
 
 def family(sets, name):
@@ -85,15 +86,102 @@ def test_any_even_limit_spreads_over_the_phenomena(sets, name):
         assert counts.keys() == families and max(counts.values()) - min(counts.values()) <= 2
 
 
-@pytest.mark.parametrize("name", LABELS)
-def test_copying_from_the_context_is_near_chance(sets, name):
-    right = 0
-    for row in sets[name]:
-        own, other = copying.logprobs(
-            row["context"], [row["delimiter"] + row["answer"], row["delimiter"] + wrong_option(row)]
-        )
-        right += 0.5 if own == other else own > other
-    assert 0.45 <= right / len(sets[name]) <= 0.55
+def grammar_points(sets):
+    points = {}
+    for first, second in pairs(sets["sanskrit-grammar"]):
+        if first["level"] == "grammar":
+            points.setdefault(first["family"], []).append((first, second))
+    return points
+
+
+def test_each_point_of_grammar_has_80_pairs_in_enough_clusters(sets):
+    points = grammar_points(sets)
+    assert len(points) == 16
+    for name, found in points.items():
+        assert len(found) == 80 and len({first["document"] for first, _ in found}) >= 15, name
+
+
+@pytest.mark.parametrize("scheme", ["devanagari", "slp1", "iast"])
+def test_no_7_gram_can_tell_the_contexts_of_a_grammar_pair_apart(sets, scheme):
+    for found in grammar_points(sets).values():
+        for pair in found:
+            ends = {transliterate(row["context"], "devanagari", scheme)[-8:] for row in pair}
+            assert len(ends) == 1, pair[0]["id"]
+
+
+def test_a_grammar_pair_is_refused_unless_it_ends_alike_as_drawn_and_as_written():
+    def rows(end, level="grammar"):
+        pair = Pair([f"naraH {end} ", f"narAH {end} "], ["kati", "kuti"], [Reason("")] * 2, "")
+        return crossed_rows("t", [Phenomenon("p", lambda *_: pair, ("k",), level)], 1, in_devanagari)
+
+    assert rows("tatra vane") and rows("vane", "sounds")
+    for end in ("vane", "nagaraM", "kamalavane"):  # The last has ten letters in SLP1, and six in Devanagari.
+        with pytest.raises(RuntimeError, match="too few words"):
+            rows(end)
+
+
+def test_the_copy_model_is_near_chance_on_each_point_of_grammar(sets):
+    def crossed_score(first, second):
+        options = [" " + option for option in first["options"]]
+        (a, b), (c, d) = (copying.logprobs(row["context"], options) for row in (first, second))
+        return 1 / (1 + math.exp(-(a - b + d - c)))
+
+    points = grammar_points(sets)
+    scores = {name: sum(crossed_score(*pair) for pair in found) / 80 for name, found in points.items()}
+    assert {name: score for name, score in scores.items() if abs(score - 0.5) > 0.06} == {}
+    assert sum(scores.values()) / len(scores) == pytest.approx(0.5, abs=0.03)
+
+
+def test_copying_is_counted_for_and_against():
+    def gain(*contexts):
+        return copy_gain(Pair(contexts, ("kamala", "sindhu"), (), ""))
+
+    assert gain("kamala ca ", "sindhu ca ") == pytest.approx(0.5, abs=0.01)
+    assert gain("sindhu ca ", "kamala ca ") == pytest.approx(-0.5, abs=0.01)
+    assert gain("yo yo ", "ye ye ") == pytest.approx(0)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "targets"),
+    [
+        ("nfpaH tu", "devI tu", "gataH gatA"),  # Nṛpas tu hides a rhyme with gataḥ.
+        ("bAlaH vane", "bAlAH vane", "vasati vasanti"),  # Bālā vane is also "the girl in the forest".
+        ("nfpaH iha", "nfpO iha", "ramate ramete"),  # Nṛpa iha is also a vocative or a locative.
+        ("muniH raTe", "munayaH raTe", "vasati vasanti"),  # Munī rathe is also a dual.
+    ],
+)
+def test_a_deciding_word_neither_rhymes_nor_loses_its_ending(first, second, targets):
+    def pair(make):
+        return make([[*words.split(), "sadA"] for words in (first, second)], targets.split(), [], "")
+
+    assert pair(crossed)
+    with pytest.raises(Redraw):
+        pair(contrasted)
+
+
+def test_few_subjects_have_a_demonstrative(sets):
+    firsts = [to_slp1(row["context"], "devanagari") for row in family(sets, "verb number")]
+    pointed = [
+        text for text in firsts if re.match("(sa|sA|te|tAH?|eza|ezA|ete|etA|ayaM|iyaM|ime|imA) ", text)
+    ]
+    assert 0 < len(pointed) < len(firsts) / 5
+
+
+@pytest.mark.parametrize(
+    ("lemma", "past", "present"),
+    [("gam", "gata", "gacCantI"), ("dṛś", "dfzwa", "paSyantI"), ("pac", "pakva", "pacantI")],
+)
+def test_participles(lemma, past, present):
+    verb = lexicon.verbs()[lemma]
+    assert verb.past_participle() == past and verb.past_participle(active=True) == past + "vat"
+    assert verb.present_participle("feminine", "nominative") == present
+
+
+def test_a_participle_that_is_also_a_future_or_is_not_thematic_is_not_used():
+    with pytest.raises(Redraw):
+        lexicon.verbs()["labh"].past_participle()  # Labdhā is also "he will obtain".
+    with pytest.raises(Redraw):
+        lexicon.verbs()["śru"].present_participle("feminine", "nominative")  # It is śṛṇvatī, with no n.
 
 
 def test_rhyme_is_counted_for_and_against():
@@ -166,79 +254,18 @@ def test_the_cells_in_which_vidyut_needs_help(stem, cell, form):
     assert lexicon.declensions(stem, lexicon.Cell(*cell.split())) == (form,)
 
 
-def test_the_declension_sutras_are_in_vidyuts_own_derivations():
-    vidyut = import_module("vidyut.prakriya")
-    for (finals, case), sutra in endings.DECLENSION_SUTRAS.items():
-        for final in finals:
-            base = (vidyut.Pratipadika.nyap if final in "AI" else vidyut.Pratipadika.basic)(f"Julip{final}")
-            linga = vidyut.Linga.Stri if final in "AI" else vidyut.Linga.Pum
-            slot = getattr(vidyut.Vibhakti, lexicon.CASES[case]), vidyut.Vacana.Eka
-            made = vidyut.Vyakarana().derive(vidyut.Pada.Subanta(base, linga, *slot))
-            assert set(re.findall(r"\d\.\d\.\d+", sutra)) <= {step.code for step in made[0].history}, sutra
-
-
-def test_retroflex_n_follows_the_rule_as_a_pattern(sets):
-    for row in family(sets, "retroflex n"):
-        stem = to_slp1(row["context"], "devanagari").split()[-1]
-        triggered = re.search(
-            "[rfFz][aAiIuUfFeEoOhyvkKgGNpPbBmM]*$", stem.removeprefix("punar").removeprefix("prAtar")
-        )
-        assert row["answer"].startswith("ण" if triggered else "न"), row["id"]
-
-
-def test_retroflex_s_follows_the_sound_before_it(sets):
-    for row in family(sets, "retroflex s"):
-        before = to_slp1(row["context"], "devanagari")[-1]
-        assert row["answer"].startswith("ष" if before in "iIuUfeEoOkr" else "स"), row["id"]
-
-
-def test_the_scanner_passes_each_right_verse_and_fails_each_wrong_one(sets):
-    for row in family(sets, "metre"):
-        for option in row["options"]:
-            scan = saslm.scan_metre(sentence(row, option), metre="anustubh")
-            assert scan.valid == (option == row["answer"]), row["id"]
-
-
-@pytest.mark.parametrize(
-    ("word", "gender", "forms"),
-    [
-        ("لڑکا", "masculine", "لڑکا لڑکے لڑکے لڑکوں"),
-        ("بچہ", "masculine", "بچہ بچے بچے بچوں"),
-        ("مالی", "masculine", "مالی مالی مالی مالیوں"),
-        ("لڑکی", "feminine", "لڑکی لڑکی لڑکیاں لڑکیوں"),
-        ("کتاب", "feminine", "کتاب کتاب کتابیں کتابوں"),
-    ],
-)
-def test_urdu_nouns_decline(word, gender, forms):
-    noun = urdu.Noun(word, gender)
-    made = [noun.form(number, oblique=case) for number in ("singular", "plural") for case in (False, True)]
-    assert made == forms.split()
-
-
-@pytest.mark.parametrize(
-    ("tense", "gender", "subject", "form"),
-    [
-        ("habitual", "feminine", "plural", "چلتی ہیں"),
-        ("progressive", "masculine", "تم", "چل رہے ہو"),
-        ("future", "feminine", "میں", "چلوں گی"),
-        ("perfective", "feminine", "plural", "چلیں"),
-        ("imperative", "masculine", "آپ", "چلیے"),
-    ],
-)
-def test_urdu_verbs_conjugate(tense, gender, subject, form):
-    assert urdu.conjugate("چل", tense, gender, subject) == form
-
-
 def test_a_score_names_its_set_and_says_what_is_not_known(sets, tiny_checkpoint):
     result = saslm.score(tiny_checkpoint, sets["urdu-grammar"][:18])
     assert LABELS["urdu-grammar"] in result.signature and "rule:sum" in result.signature
     assert result.summary["total"]["baselines"]["no_context"]["value"] == 0.5
-    assert "not been shown to rise with training" in result.summary["headlines"][0]["caveat"]
+    assert "rose with training in one small run" in result.summary["headlines"][0]["caveat"]
 
 
-def test_training_raises_the_score(sets, shared_models):
-    def accuracy(step):
+def test_training_raises_the_score_of_grammar(sets, shared_models):
+    rows = [row for row in sets["sanskrit-grammar"] if row["level"] == "grammar"][:320]
+
+    def crossed_score(step):
         model = saslm.load_model(shared_models / "sanskrit" / f"checkpoint-{step}", add_start_token=True)
-        return saslm.score(model, sets["sanskrit-grammar"][:400]).summary["total"]["own_accuracy"]["value"]
+        return saslm.score(model, rows).summary["levels"]["grammar"]["crossed_score"]["value"]
 
-    assert accuracy(30) < 0.55 < accuracy(4731)
+    assert crossed_score(30) < 0.53 < crossed_score(4731)

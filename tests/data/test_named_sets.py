@@ -324,7 +324,7 @@ def test_a_saved_file_scores_as_its_name_does(run, tiny_checkpoint, tmp_path):
         for items in ("data:urdu-grammar", tmp_path / "saved.jsonl")
     ]
     assert all(results[0][part] == results[1][part] for part in ("signature", "summary", "items"))
-    assert "set:urdu-grammar/1/" in results[0]["signature"]
+    assert "set:urdu-grammar/2/" in results[0]["signature"]
     assert "JSON Lines" in run("data", "get", "urdu-grammar", "--out", tmp_path / "a.csv", status=2).output
 
 

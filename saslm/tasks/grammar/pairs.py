@@ -3,6 +3,7 @@
 A model that ignores the context picks one form both times, and so gets exactly half.
 """
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,12 +12,18 @@ from os.path import commonprefix
 from random import Random
 from typing import Any, Literal
 
+from saslm.baselines import copying
+
 # It is in every id, so that no item is ever paired with one of an older version.
 VERSION = 2
 MAX_DRAWS = 5000
 # Intervals are narrowest when the contrasts are evenly filled. So a contrast that has this many pairs takes
 # another only after so many draws have found nothing else.
 FULL_CONTRAST, PATIENT_DRAWS = 6, 40
+# A character 7-gram sees six characters back, so it cannot tell apart two contexts that share this many.
+SHARED_CHARACTERS = 8
+# The copy model's crossed score may stray this far from a half, and by half a pair more.
+COPY_MARGIN = 0.03
 
 
 class Redraw(Exception):
@@ -50,13 +57,15 @@ class Phenomenon:
     """`draw` makes one pair of one of the `kinds`, which take turns.
 
     At the `level` of grammar, both contexts end in the same words, so the deciding one is out of an n-gram's
-    reach. At that of sounds, the last few letters decide.
+    reach. At that of sounds, the last few letters decide. In a `copyable` one, the letters of the deciding
+    word tend to favour one form, so its pairs are also balanced against the copy model.
     """
 
     name: str
     draw: Callable[[Random, str], Pair]
     kinds: tuple[str, ...]
     level: Literal["grammar", "sounds"] = "grammar"
+    copyable: bool = False
 
 
 def crossed_rows(
@@ -68,12 +77,11 @@ def crossed_rows(
 ) -> list[dict[str, Any]]:
     """Two rows for each pair. The phenomena take turns, so that the first rows are a fair sample."""
     used: set[str] = set()
-    drawn = [_drawn(phenomenon, used) for phenomenon in phenomena]
+    drawn = [_drawn(phenomenon, used, written) for phenomenon in phenomena]
     rows = []
     for number in range(1, pairs_each + 1):
         for phenomenon, pairs in zip(phenomena, drawn, strict=True):
             kind, pair = next(pairs)
-            pair = written(pair)
             name = "-".join(phenomenon.name.replace(",", "").split())
             pair_id = f"{task}/v{VERSION}/{name}/{number}"
             for side, context, form, reason in zip(
@@ -100,10 +108,12 @@ def crossed_rows(
     return rows
 
 
-def _drawn(phenomenon: Phenomenon, used: set[str]) -> Iterator[tuple[str, Pair]]:
-    """Pairs with new contexts, in which echoing the context misleads as often as it helps."""
+def _drawn(
+    phenomenon: Phenomenon, used: set[str], written: Callable[[Pair], Pair]
+) -> Iterator[tuple[str, Pair]]:
+    """Written pairs with new contexts, in which echoing the context misleads as often as it helps."""
     random = Random(phenomenon.name)
-    gains = [0.0, 0.0]
+    gains, copied = [0.0, 0.0], 0.0
     filled: Counter[str] = Counter()
     for kind in cycle(phenomenon.kinds):
         for draws in range(MAX_DRAWS):
@@ -116,14 +126,35 @@ def _drawn(phenomenon: Phenomenon, used: set[str]) -> Iterator[tuple[str, Pair]]
             if filled[pair.contrast] >= FULL_CONTRAST and draws < PATIENT_DRAWS:
                 continue
             totals = [gains[0] + echo_gain(pair, shared_end), gains[1] + echo_gain(pair, shared_start)]
-            if max(map(abs, totals)) <= 1:
+            if max(map(abs, totals)) > 1:
+                continue
+            shown = written(pair)
+            if phenomenon.level == "grammar" and not (ends_alike(pair) and ends_alike(shown)):
+                continue
+            copy_total = copied + copy_gain(shown) if phenomenon.copyable else 0.0
+            if abs(copy_total) <= 0.5 + COPY_MARGIN * filled.total():
                 break
         else:
             raise RuntimeError(f"the lexicon has too few words for {phenomenon.name} ({kind})")
-        gains = totals
+        gains, copied = totals, copy_total
         filled[pair.contrast] += 1
         used.update(pair.contexts)
-        yield kind, pair
+        yield kind, shown
+
+
+def ends_alike(pair: Pair) -> bool:
+    """Whether the contexts end in the same whole words, of `SHARED_CHARACTERS` or more."""
+    shared = commonprefix([context.split()[::-1] for context in pair.contexts])  # noqa: RUF071
+    return len(" ".join(shared)) >= SHARED_CHARACTERS
+
+
+def copy_gain(pair: Pair) -> float:
+    """The copy model's crossed score on this pair, less a half."""
+    first, second = (
+        copying.logprobs(context.rstrip(), [" " * context.endswith(" ") + form for form in pair.forms])
+        for context in pair.contexts
+    )
+    return math.tanh((first[0] - first[1] + second[1] - second[0]) / 2) / 2
 
 
 def echo_gain(pair: Pair, shared: Callable[[str, str], int]) -> float:

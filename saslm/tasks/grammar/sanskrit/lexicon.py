@@ -4,7 +4,6 @@ import csv
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,8 +23,15 @@ CASES = {
 NUMBERS = {"singular": "Eka", "dual": "Dvi", "plural": "Bahu"}
 GENDERS = {"masculine": "Pum", "feminine": "Stri", "neuter": "Napumsaka"}
 PERSONS = {"first": "Uttama", "second": "Madhyama", "third": "Prathama"}
-TENSES = {"present": "Lat", "future": "Lrt", "optative": "VidhiLin", "perfect": "Lit", "imperfect": "Lan"}
+TENSES = {
+    "present": "Lat",
+    "future": "Lrt",
+    "optative": "VidhiLin",
+    "perfect": "Lit",
+    "periphrastic future": "Lut",
+}
 _PADAS = {"active": "Parasmaipada", "middle": "Atmanepada"}
+_PARTICIPLE_ENDINGS = {"masculine": ("an", "antam"), "feminine": ("antI", "antIm")}
 
 
 class Cell(NamedTuple):
@@ -47,13 +53,10 @@ class Noun:
     def form(self, case: str, number: str = "singular") -> str:
         return decline(self.stem, self.cell(case, number))
 
-    def readings(self, form: str) -> set[Cell]:
-        return {cell for cell in readings(self.stem, form) if cell.gender == self.gender}
-
 
 @dataclass(frozen=True)
 class Verb:
-    """`root` is as the Dhatupatha teaches it. A verb with no groups of `objects` is intransitive.
+    """`root` is as the Dhatupatha teaches it.
 
     `passive` says that its passive cannot be read as that of its causative, which would take an object.
     """
@@ -63,19 +66,34 @@ class Verb:
     gana: str
     voice: str = "active"
     preverb: str = ""
-    objects: tuple[str, ...] = ()
     passive: bool = False
 
     def form(self, tense: str = "present", person: str = "third", number: str = "singular") -> str:
         return _only(conjugations(self, tense, person, number, self.voice))
 
-    def passive_form(self, number: str) -> str:
-        return _only(conjugations(self, "present", "third", number, "passive"))
+    def passive_form(self, number: str, tense: str = "present") -> str:
+        return _only(conjugations(self, tense, "third", number, "passive"))
+
+    def past_participle(self, active: bool = False) -> str:
+        """The stem in -ta, or the `active` one in -tavat."""
+        stem = _only(_past_participles(self))
+        if not active and f"{stem[:-1]}A" in conjugations(
+            self, "periphrastic future", "third", "singular", self.voice
+        ):
+            raise Redraw  # The feminine yātā is also "he will go".
+        return stem + "vat" * active
+
+    def present_participle(self, gender: str, case: str) -> str:
+        """The nominative or accusative singular. Only an active stem in -a has one that is made so simply."""
+        stem = self.form(number="plural").removesuffix("anti")
+        if self.form() != stem + "ati":
+            raise Redraw
+        return stem + _PARTICIPLE_ENDINGS[gender][case == "accusative"]
 
 
 @cache
 def nouns(*groups: str, gender: str | None = None) -> tuple[Noun, ...]:
-    """The nouns of these groups, such as `person` and `place`, or of all."""
+    """The nouns of these groups, such as `sage` and `king`, or of all."""
     return tuple(
         Noun(stem, row["gender"])
         for row in table("nouns")
@@ -85,32 +103,14 @@ def nouns(*groups: str, gender: str | None = None) -> tuple[Noun, ...]:
 
 
 @cache
-def adjectives(group: str) -> tuple[str, ...]:
-    """The stems that can sensibly describe a noun of this group."""
-    rows = [row for row in table("adjectives") if group in row["groups"].split()]
-    return tuple(stem for row in rows for stem in to_slp1(row["stems"], "iast").split())
-
-
-@cache
-def verbs() -> tuple[Verb, ...]:
-    return tuple(
-        Verb(
-            lemma=row["lemma"],
-            root=row["root"],
-            gana=row["class"],
-            voice=row["voice"],
-            preverb=row["preverb"],
-            objects=tuple(row["objects"].split()),
-            passive=bool(row["passive"]),
+def verbs() -> dict[str, Verb]:
+    """The verbs, by lemma."""
+    return {
+        row["lemma"]: Verb(
+            row["lemma"], row["root"], row["class"], row["voice"], row["preverb"], bool(row["passive"])
         )
         for row in table("verbs")
-    )
-
-
-@cache
-def verbs_taking(group: str | None) -> tuple[Verb, ...]:
-    """The verbs whose object can be of this group. With None, those that take no object."""
-    return tuple(verb for verb in verbs() if (group in verb.objects if group else not verb.objects))
+    }
 
 
 @cache
@@ -122,13 +122,6 @@ def table(name: str) -> list[dict[str, str]]:
 def decline(stem: str, cell: Cell) -> str:
     """Where the rules allow two forms, either is right, and this is always the same one."""
     return declensions(stem, cell)[0]
-
-
-@cache
-def readings(stem: str, form: str) -> frozenset[Cell]:
-    """Every cell that this form of the stem can fill."""
-    cells = map(Cell._make, product(GENDERS, CASES, NUMBERS))
-    return frozenset(cell for cell in cells if form in declensions(stem, cell))
 
 
 @cache
@@ -163,10 +156,9 @@ def declensions(stem: str, cell: Cell) -> tuple[str, ...]:
 @cache
 def conjugations(verb: Verb, tense: str, person: str, number: str, voice: str) -> tuple[str, ...]:
     vidyut = _vidyut()
-    root = vidyut.Dhatu.mula(verb.root, getattr(vidyut.Gana, verb.gana), prefixes=verb.preverb.split())
     return _derive(
         vidyut.Pada.Tinanta(
-            root,
+            _root(verb),
             vidyut.Prayoga.Karmani if voice == "passive" else vidyut.Prayoga.Kartari,
             getattr(vidyut.Lakara, TENSES[tense]),
             getattr(vidyut.Purusha, PERSONS[person]),
@@ -174,6 +166,17 @@ def conjugations(verb: Verb, tense: str, person: str, number: str, voice: str) -
             dhatu_pada=None if voice == "passive" else getattr(vidyut.DhatuPada, _PADAS[voice]),
         )
     )
+
+
+@cache
+def _past_participles(verb: Verb) -> tuple[str, ...]:
+    vidyut = _vidyut()
+    return _derive(vidyut.Pratipadika.krdanta(_root(verb), vidyut.Krt.kta))
+
+
+def _root(verb: Verb) -> Any:
+    vidyut = _vidyut()
+    return vidyut.Dhatu.mula(verb.root, getattr(vidyut.Gana, verb.gana), prefixes=verb.preverb.split())
 
 
 def _only(forms: tuple[str, ...]) -> str:

@@ -1,21 +1,18 @@
-"""Stock phrases, and how words become a written sentence. Everything is in SLP1 until `in_devanagari`."""
+"""How words become a written sentence. Everything is in SLP1 until `in_devanagari`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from os.path import commonprefix
-from random import Random
 
 from saslm.sandhi.junction import junctions
 from saslm.tasks.grammar.pairs import Pair, Reason, Redraw
-from saslm.tasks.grammar.sanskrit.lexicon import Noun, Verb, decline, nouns, verbs_taking
+from saslm.tasks.grammar.sanskrit.lexicon import Noun
 from saslm.text.schemes import from_slp1
 from saslm.text.tables import VOWELS
 
 # A form that ends the sentence has a danda after it. Word order is free, so without one a wrong form
 # could begin another phrase.
 STOP = " ."
-ADVERBS = ("adya", "tatra", "atra", "sadA", "punaH", "aDunA", "idAnIm", "nityam", "prAtaH", "sAyam", "tadA")
-DEMONSTRATIVES = ("tad", "etad", "idam")
 
 
 def write(words: Sequence[str]) -> str:
@@ -71,50 +68,3 @@ def iast(text: str) -> str:
 def stem_class(*heads: Noun) -> str:
     """Names the declensions, for a contrast's name."""
     return "stem in " + "/".join(dict.fromkeys(iast(noun.stem[-1]) for noun in heads))
-
-
-def any_person(random: Random, gender: str | None = None) -> Noun:
-    return random.choice(nouns("person", gender=gender))
-
-
-def any_subject(random: Random, *others: Noun) -> str:
-    """A person in the nominative singular, who is none of the `others`."""
-    person = any_person(random)
-    if person in others:
-        raise Redraw
-    return person.form("nominative")
-
-
-def any_place(random: Random) -> str:
-    return random.choice(nouns("place", "building")).form("locative")
-
-
-def any_intransitive(random: Random) -> Verb:
-    return random.choice(verbs_taking(None))
-
-
-def any_object(random: Random, verb: Verb) -> Noun:
-    return random.choice(nouns(random.choice(verb.objects)))
-
-
-def any_complement(random: Random, verb: Verb) -> str:
-    """An object, or a place if the verb takes none."""
-    return any_object(random, verb).form("accusative") if verb.objects else any_place(random)
-
-
-def pointed(demonstrative: str, noun: Noun, case: str, number: str = "singular") -> list[str]:
-    """The noun after a demonstrative, which shows its gender and keeps it from being read as a vocative."""
-    return [decline(demonstrative, noun.cell(case, number)), noun.form(case, number)]
-
-
-def clause_after(random: Random, case: str) -> list[str]:
-    """What completes a sentence that begins with a person in this case. The speaker is its subject."""
-    if case == "accusative":
-        return [random.choice(verbs_taking("person")).form(person="first")]
-    if case == "instrumental":
-        return ["saha", any_intransitive(random).form(person="first")]
-    if case == "dative":
-        return [random.choice(nouns("thing", "food")).form("accusative"), "dadAmi"]
-    if case == "genitive":
-        return [random.choice(nouns("building")).form("locative"), "vasAmi"]
-    return [{"ablative": "biBemi", "locative": "snihyAmi"}[case]]
