@@ -1,58 +1,69 @@
 """Does each task measure the model? Every task against the cheats and against checkpoints of training runs.
 
-    python benchmarks/validity.py [--write] [SET...]
+    python benchmarks/validity.py [--write] [TASK or TABLE...]
 
 It prints the tables of docs/validity.md, and with --write puts them there. Items are built once, and each
 model's result on each set is kept in saslm's cache folder, so only what has changed is scored again.
 The first run takes about an hour of one core, most of it training and DistilGPT-2.
 """
 
+import gzip
 import json
 import re
 import sys
 import tarfile
+from collections import Counter
 from functools import cache
+from itertools import compress
 from pathlib import Path
 from statistics import fmean, variance
+from unittest.mock import patch
 
 from common import DATA, MODELS, read_jsonl
 from scipy.stats import spearmanr
-from training import dcs_corpus, dcs_runs
+from training import DCS_CHECKPOINTS, dcs_corpus, dcs_runs
 
 import saslm
 from saslm.baselines.corpus import fit_ngram
 from saslm.cloze.items import read_choice_items
-from saslm.data.resolve import resolve
 from saslm.files.bundled import starter_path
 from saslm.files.cache import cache_folder
 from saslm.files.output import write_json, write_jsonl
 from saslm.files.result import digest
+from saslm.metre.scan import scan_metre
+from saslm.metre.weights import marked_weights, plain_weights
 from saslm.scoring.cheats import Cheats
+from saslm.scoring.rules import best_options, credit
 from saslm.scoring.score import score_items
 from saslm.stats.paired import ALPHA, paired_proportions
 from saslm.tasks.registry import scoring_of
+from saslm.text.schemes import to_slp1
 
 FOLDER = cache_folder("validity")
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "validity.md"
 BUILT = ("agreement", "sandhi", "sandhi-join", "compound", "metre", "completion", "metre-name")
-GRAMMAR_SETS = ("sanskrit-grammar", "urdu-grammar")
-ITEMS, MASKED_ITEMS = 400, 80
-DISTILGPT2 = "distilbert/distilgpt2"
-MASKED = ("google-bert/bert-base-multilingual-cased", "FacebookAI/xlm-roberta-base")
+URDU_SOURCES = {
+    "urdu-metre": "metre.jsonl",
+    "urdu-reading": "readings_context.jsonl",
+    "urdu-register": "register.jsonl",
+    "urdu-script": "roman.jsonl",
+}
+ITEMS, MANY_ENDINGS = 400, 2000
+COPY, DISTILGPT2, XLM_R = "saslm.baselines:copy", "distilbert/distilgpt2", "FacebookAI/xlm-roberta-base"
 # DistilGPT-2 spends two tokens on a Devanagari letter, so it reads whole verses in IAST, as they were built.
 READ_AS_BUILT = ("metre", "completion", "metre-name")
 CHEATS = Cheats()
 
 
-def built(task):
+def built(task, limit=ITEMS, name=None):
     """Delete the items in the cache folder to build them again. Results are kept by the items' content."""
-    path = FOLDER / "items" / f"{task}.jsonl"
+    path = FOLDER / "items" / f"{name or task}.jsonl"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         if task in BUILT:
-            saslm.build_items(task, held_out_works(), limit=ITEMS).save(path)
+            saslm.build_items(task, held_out_works(), limit=limit).save(path)
         else:
-            write_jsonl(path, prose_items(task))
+            write_jsonl(path, urdu_items(task) if task in URDU_SOURCES else prose_items(task))
     return read_jsonl(path)
 
 
@@ -67,6 +78,15 @@ def held_out_works():
 def prose_items(task):
     """From the commentary, which the Aurobindo run never read."""
     return saslm.build_items(task, DATA / "cloze" / "commentary", held_out=1, max_share=1, limit=ITEMS).rows
+
+
+def urdu_items(task):
+    source = DATA / "urdu" / URDU_SOURCES[task]
+    if task == "urdu-metre":  # Some of its lines are only in Roman.
+        lines = [row for row in read_jsonl(source) if "urdu" in row]
+        source = FOLDER / "urdu-lines.jsonl"
+        write_jsonl(source, ({key: row[key] for key in ("id", "poem", "urdu", "metre")} for row in lines))
+    return saslm.build_items(task, source, limit=ITEMS).rows
 
 
 @cache
@@ -139,7 +159,7 @@ def sanskrit_rows(name, rows):
     """One line of each of the Sanskrit tables."""
     runs = [{step: scored(folder, rows) for step, folder in run.items()} for run in dcs_runs().values()]
     first, *between, last = (scored(folder, rows) for folder in shared_run("sanskrit").values())
-    copying = scored("saslm.baselines:copy", rows)
+    copying = scored(COPY, rows)
     english = scored(DISTILGPT2, rows, None if name in READ_AS_BUILT else "devanagari")
     ngram, steps = ngram_accuracy(rows, last["rule"]), list(runs[0])
     values = [[run[step]["value"] for run in runs] for step in steps]
@@ -163,16 +183,14 @@ def sanskrit_rows(name, rows):
 
 def starter_row(task):
     rows = read_jsonl(starter_path(task))
-    models = ("saslm.baselines:copy", DISTILGPT2, max(shared_run("sanskrit").items())[1])
+    models = (COPY, DISTILGPT2, max(shared_run("sanskrit").items())[1])
     results = [scored(model, rows) for model in models]
     return [len(rows), f"{100 * results[0]['chance']:.0f}", *map(cell, results)]
 
 
 def prose_row(task):
     rows = built(task)
-    results = [
-        scored(model, rows, None) for model in ("saslm.baselines:copy", *shared_run("aurobindo").values())
-    ]
+    results = [scored(model, rows, None) for model in (COPY, *shared_run("aurobindo").values())]
     return [
         len(rows),
         f"{100 * results[0]['chance']:.0f}",
@@ -181,28 +199,105 @@ def prose_row(task):
     ]
 
 
-def masked_row(name):
-    rows = read_jsonl(resolve(f"data:{name}"))[:MASKED_ITEMS]
-    return [len(rows), 50, *(cell(scored(model, rows, None)) for model in ("saslm.baselines:copy", *MASKED))]
+def urdu_rows(task):
+    lines = []
+    for source, rows in (("built", built(task)), ("starter", read_jsonl(starter_path(task)))):
+        copying, *run = (scored(model, rows, None) for model in (COPY, *shared_run("urdu").values()))
+        masked = cell(scored(XLM_R, rows, None)) if source == "starter" else "-"
+        cheats = [f"{100 * copying['chance']:.0f}", cell(copying), f"{100 * blind_accuracy(rows):.1f}"]
+        lines.append(
+            [f"`{task}`", source, len(rows), *cheats, *map(cell, run), change(run[0], run[-1]), masked]
+        )
+    return lines
+
+
+def blind_accuracy(rows):
+    """The Urdu run's last checkpoint, shown the options alone."""
+    bare = [row | {"context": "", "delimiter": ""} for row in rows]
+    return scored(max(shared_run("urdu").items())[1], bare, None)["value"]
+
+
+def weights(slp1_texts):
+    return [plain_weights(marked, pause=True) for marked in marked_weights(slp1_texts)]
+
+
+def with_each_option(row):
+    return [to_slp1(row["context"] + row.get("delimiter", " ") + each, "iast") for each in row["options"]]
+
+
+@cache
+def openings():
+    """How often a line of the training text opens with words of these weights, in every tenth line."""
+    with gzip.open(DATA / "dcs" / "train.jsonl.gz", "rt", encoding="utf-8") as chapters:
+        lines = [line for chapter in chapters for line in json.loads(chapter)["text"].split("\n")][::10]
+    split = [line.split() for line in to_slp1("\n".join(lines), "iast").replace("@", "").split("\n")]
+    return Counter(weights([" ".join(words[: end + 1]) for words in split for end in range(len(words))]))
+
+
+def by_weights_alone(row):
+    counts = [openings()[each] for each in weights(with_each_option(row))]
+    return credit(best_options(counts), row["options"].index(row["answer"]))
+
+
+def has_same_weights(row):
+    return len(set(weights(with_each_option(row)))) == 1
+
+
+def every_option_scans(row):
+    return all(scan_metre(text, scheme="slp1").valid for text in with_each_option(row))
+
+
+def metre_rows():
+    """Does the rise stay where the metre cannot tell the options apart?"""
+    with patch("saslm.tasks.agreement.task.scans_alike", return_value=True):
+        unruled = built("agreement", None, "agreement-any-weights")
+    endings = built("completion", MANY_ENDINGS, "completion-many")
+    parts = (
+        ("agreement", "as built", built("agreement", None, "agreement-all"), bool),
+        ("agreement", "with the rule off", unruled, bool),
+        ("agreement", "of those, same weights", unruled, has_same_weights),
+        ("agreement", "of those, other weights", unruled, lambda row: not has_same_weights(row)),
+        ("completion", "as built", endings, bool),
+        ("completion", "of those, every option scans", endings, every_option_scans),
+        ("completion", "of those, same weights", endings, has_same_weights),
+    )
+    return [[f"`{task}`", name, *part_row(rows, is_kept)] for task, name, rows, is_kept in parts]
+
+
+def part_row(rows, is_kept):
+    kept = [is_kept(row) for row in rows]
+    copying, *run = (part(scored(model, rows), kept) for model in (COPY, *shared_run("sanskrit").values()))
+    rows, rule = list(compress(rows, kept)), copying["rule"]
+    cheats = [fmean(copying["credits"]), ngram_accuracy(rows, rule), fmean(map(by_weights_alone, rows))]
+    figures = [*cheats, *(fmean(result["credits"]) for result in run)]
+    return [f"{len(rows):,}", *(f"{100 * each:.1f}" for each in figures), change(run[0], run[-1])]
+
+
+def part(result, kept):
+    return {"rule": result["rule"]} | {
+        key: list(compress(result[key], kept)) for key in ("credits", "documents")
+    }
 
 
 def tables(wanted):
     """Each table's lines, by its name."""
     lines = {}
-    for name in (name for name in (*BUILT, GRAMMAR_SETS[0]) if wanted(name)):
-        rows = built(name) if name in BUILT else read_jsonl(resolve(f"data:{name}"))[:ITEMS]
-        for table, cells in sanskrit_rows(name, rows).items():
+    for name in filter(wanted, BUILT):
+        for table, cells in sanskrit_rows(name, built(name)).items():
             lines.setdefault(table, []).append([f"`{name}`", *cells])
-    others = (("starter", BUILT, starter_row), ("prose", ("cloze", "style"), prose_row))
-    for table, names, row in (*others, ("masked", GRAMMAR_SETS, masked_row)):
+    for table, names, row in (("starter", BUILT, starter_row), ("prose", ("cloze", "style"), prose_row)):
         if wanted(table):
             lines[table] = [[f"`{name}`", *row(name)] for name in names]
+    if wanted("weights"):
+        lines["weights"] = metre_rows()
+    if wanted("urdu"):
+        lines["urdu"] = [line for task in URDU_SOURCES for line in urdu_rows(task)]
     return lines
 
 
 def headers():
-    own = [f"Step {step}" for step in dcs_runs()[0]]
-    shared, prose = ([f"Step {step}" for step in shared_run(name)] for name in ("sanskrit", "aurobindo"))
+    runs = (DCS_CHECKPOINTS, *map(shared_run, ("sanskrit", "aurobindo", "urdu")))
+    own, shared, prose, urdu = ([f"Step {step}" for step in run] for run in runs)
     summary = ["Rank correlation", "Gain", "Seed spread", "Gain / spread", "Over the 5-gram"]
     return {
         "main": ["Task", "n", "Chance", "Copy", "DistilGPT-2", "5-gram", *own, *summary],
@@ -210,7 +305,18 @@ def headers():
         "rules": ["Task", "Its rule", "sum", "byte", "pmi"],
         "starter": ["Task", "n", "Chance", "Copy", "DistilGPT-2", shared[-1]],
         "prose": ["Task", "n", "Chance", "Copy", *prose, "Accuracy, last less first"],
-        "masked": ["Set", "n", "Chance", "Copy", "mBERT", "XLM-R base"],
+        "weights": ["Task", "Items", "n", "Copy", "5-gram", "Weights alone", *shared, "Last less first"],
+        "urdu": [
+            "Task",
+            "Items",
+            "n",
+            "Chance",
+            "Copy",
+            "No context",
+            *urdu,
+            "Last less first",
+            "XLM-R base",
+        ],
     }
 
 
@@ -225,7 +331,8 @@ def main():
         print(text)
         marker = f"<!-- {table} -->\n"
         page = re.sub(rf"{marker}(?:\n(?:\|.*\n)+)?", lambda _, new=f"{marker}\n{text}": new, page)
-    if "--write" in sys.argv and not named:
+    # A task's name gives only its own line of a table.
+    if "--write" in sys.argv and set(named).isdisjoint(BUILT):
         PAGE.write_text(page, "utf-8")
 
 

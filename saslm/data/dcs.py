@@ -24,6 +24,7 @@ TASKS = ("agreement", "completion", "compound", "metre", "metre-name", "sandhi",
 ITEMS_EACH = 200
 # Building from all the text would take many minutes, and give no more items.
 VERSES_EACH_WORK = 100
+TIMES_AS_MANY = {"agreement": 3}  # Few verses give a pair that neither rhyme nor the metre answers.
 
 _TEXT = re.compile("^# text = (.*)", re.M)
 _VERSE_NUMBER = re.compile("^# sent_counter = (.*)", re.M)
@@ -83,13 +84,12 @@ def items(request: Request) -> Rows:
     """The set's rows, with the tasks in turns so that the first rows are a fair sample."""
     from saslm.tasks.build import build_items
 
-    chapters, built = _sampled(_unseen(request)), []
-    with TemporaryDirectory() as folder:
-        for chapter in chapters:
-            path = Path(folder, chapter.work, chapter.path.name)
-            path.parent.mkdir(exist_ok=True)
-            path.write_text(_SANSKRIT.sub(_field_in_devanagari, chapter.treebank), encoding="utf-8")
+    chapters, built = _unseen(request), []
+    with TemporaryDirectory() as samples:
         for task in TASKS:
+            verses = VERSES_EACH_WORK * TIMES_AS_MANY.get(task, 1)
+            if not (folder := Path(samples, str(verses))).exists():
+                _write(_sampled(chapters, verses), folder)
             try:
                 rows = build_items(task, folder, limit=ITEMS_EACH).rows
             except InputError as error:
@@ -102,13 +102,20 @@ def items(request: Request) -> Rows:
     return [row for row in chain.from_iterable(zip_longest(*built)) if row]
 
 
-def _sampled(chapters: Sequence[Chapter]) -> list[Chapter]:
+def _write(chapters: Sequence[Chapter], folder: Path) -> None:
+    for chapter in chapters:
+        path = folder / chapter.work / chapter.path.name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(_SANSKRIT.sub(_field_in_devanagari, chapter.treebank), encoding="utf-8")
+
+
+def _sampled(chapters: Sequence[Chapter], each_work: int) -> list[Chapter]:
     """About as many whole verses from each work, spread over its chapters."""
     random, counts = Random(0), Counter(chapter.work for chapter in chapters)
     sampled = []
     for chapter in chapters:
         verses = list(dict.fromkeys(map(_verse_of, chapter.sentences)))
-        kept = set(random.sample(verses, min(len(verses), ceil(VERSES_EACH_WORK / counts[chapter.work]))))
+        kept = set(random.sample(verses, min(len(verses), ceil(each_work / counts[chapter.work]))))
         sampled.append(replace(chapter, sentences=[s for s in chapter.sentences if _verse_of(s) in kept]))
     return sampled
 

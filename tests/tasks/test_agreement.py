@@ -111,3 +111,43 @@ def test_an_urdu_subject_decides_its_verb_unless_it_has_a_postposition(tmp_path)
     (row,) = build(tmp_path, girl, boy, "جاتا جا VERB ms 0 root", "دیکھی دیکھ VERB fs 0 root").rows
     assert (row["context"], row["answer"], set(row["options"])) == ("لڑکی گھر", "جاتی", {"جاتی", "جاتا"})
     assert grade([row | {"prediction": "جاتا"}]).items[0]["outcome"] == "wrong"
+
+
+# As plurals, paṭhanti is heavy where paṭhati is light, and yānti scans as yāti does.
+VERBS = ("paṭhanti paṭh VERB 3p 0 root", "yānti yā VERB 3p 0 root")
+REST_OF_LINE = "sānandam gurugeheṣu sarvadā"
+
+
+def with_verb(verb, rest, opening="bālaḥ bāla NOUN Nms 2 nsubj"):
+    adverbs = [f"{word} {word} ADV _ 2 advmod" for word in rest.split()]
+    return "; ".join([opening, f"{verb} VERB 3s 0 root", *adverbs])
+
+
+def test_in_verse_both_forms_have_the_same_weights(tmp_path):
+    lines = [with_verb("paṭhati paṭh", REST_OF_LINE), with_verb("yāti yā", f"ca {REST_OF_LINE}")]
+    built = build(tmp_path, *lines, *VERBS)
+    assert [sorted(row["options"]) for row in built.rows] == [["yānti", "yāti"]]
+    assert built.card.skipped["the metre would give the right form away"] == 1
+
+
+def test_in_prose_the_weights_may_differ(tmp_path):
+    lines = [with_verb("paṭhati paṭh", "sarvadā"), with_verb("yāti yā", f"ca {REST_OF_LINE}")]
+    assert {row["answer"] for row in build(tmp_path, *lines, *VERBS).rows} == {"paṭhati", "yāti"}
+
+
+def test_among_verses_a_line_that_does_not_scan_is_taken_for_verse(tmp_path):
+    verses = [with_verb("yāti yā", f"ca {REST_OF_LINE}")] * 4
+    rows = build(tmp_path, with_verb("paṭhati paṭh", "sarvadā"), *verses, *VERBS).rows
+    assert [row["answer"] for row in rows] == ["yāti"]
+
+
+@pytest.mark.parametrize(("following", "kept"), [("sarvadā", True), ("ādarāt", False)])
+def test_the_weights_are_those_after_sandhi_with_the_next_word(tmp_path, following, kept):
+    # Both end heavy, but before a vowel kumāraḥ becomes kumāra, and kumārāḥ becomes kumārā.
+    phrase = "navaḥ nava ADJ Nms 2 amod; kumāraḥ kumāra NOUN Nms 0 root"
+    line = "; ".join(
+        [phrase, *(f"{word} {word} ADV _ 2 advmod" for word in f"{following} gurugeheṣu sādaram".split())]
+    )
+    verse = with_verb("yāti yā", f"ca {REST_OF_LINE}")
+    rows = build(tmp_path, line, "kumārāḥ kumāra NOUN Nmp 0 root", *[verse] * 4, VERBS[1]).rows
+    assert any("kumārāḥ" in row["options"] for row in rows) == kept

@@ -116,4 +116,4 @@ def test_copying_from_the_prompt_is_near_chance_on_a_starter_set(task):
         chance += 1 / len(scores)
     assert abs(right - chance) / len(items) < 0.1
     scoring = find_task(task).scoring
-    assert scoring.rule == "sum" and "not been shown to rise with training" in scoring.caveat
+    assert scoring.rule == "sum" and ("not seen to rise" in scoring.caveat) == (task != "urdu-script")

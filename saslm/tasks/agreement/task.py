@@ -18,6 +18,7 @@ from saslm.files.treebank import TREEBANK_SUFFIXES, Sentence, is_treebank
 from saslm.sandhi.lexicon import Lexicon
 from saslm.sandhi.spelling import fold_nasals
 from saslm.scoring.measures import Scoring
+from saslm.tasks.agreement.in_verse import VerseFinder, scans_alike
 from saslm.tasks.agreement.inflection import Cell, Form, Inflections, read_form
 from saslm.tasks.agreement.joined import Gap, gap_for
 from saslm.tasks.agreement.pairs import Site, Wrong, find_sites, with_guessed_links
@@ -71,7 +72,8 @@ def build(request: BuildRequest, lexicon: Path | None = None) -> Built:
     skipped: Counter[str] = Counter()
 
     def candidates() -> Iterator[list[Variant[Pair]]]:
-        for line, site in _mostly_attested(_sites(lines, split, known, request, random, skipped), skipped):
+        places = _metre_aside(_sites(lines, split, known, request, random, skipped), lines, skipped)
+        for line, site in _mostly_attested(places, skipped):
             gaps = ((wrong, gap_for(site, line.forms, wrong, known)) for wrong in site.wrong)
             pairs = [Pair(line, site, wrong, gap) for wrong, gap in gaps if gap]
             if pairs:
@@ -115,6 +117,21 @@ def _sites(
             else:
                 seen.add(opening)
                 yield line, site
+
+
+def _metre_aside(
+    places: Iterable[tuple[Line, Site]], lines: Sequence[Line], skipped: Counter[str]
+) -> Iterator[tuple[Line, Site]]:
+    """The places, those in verse with only the wrong forms that fit the line as the right one does."""
+    finder = VerseFinder((line.sentence, line.scheme) for line in lines)
+    for line, site in places:
+        alike = [wrong for wrong in site.wrong if scans_alike(site, line.forms, wrong)]
+        if alike == site.wrong or not finder.is_verse(line.sentence, line.scheme):
+            yield line, site
+        elif alike:
+            yield line, site._replace(wrong=alike)
+        else:
+            skipped["the metre would give the right form away"] += 1
 
 
 def _mostly_attested(
@@ -203,6 +220,8 @@ _BUILD_LIMITS = (
     "The text is the treebank's words joined by saslm's rules of sandhi, so it may differ from the edition.",
     "Most agreement in Sanskrit rhymes. Those pairs are left out, since copying answers them, so these are "
     "harder than running text.",
+    "In verse the two forms scan alike. Verse whose sentences are not lines, as in UD Vedic, is often taken "
+    "for prose, and its metre may then help a model.",
     "Forms are balanced on their counts in this input. Pass --lexicon with your training corpus to balance "
     "them on that too.",
 )

@@ -24,7 +24,7 @@ _ENDINGS = {
 }
 _REGULAR_STEMS = ("ت", "گ")  # The habitual in -tā and the future in -gā take every ending.
 _LIMITS = (
-    "The Urdu pairs have not been shown to rise with training: no Urdu training run was tested.",
+    "The Urdu pairs have not been shown to rise with training: they were not tried on a training run.",
     "A subject with a postposition does not decide its verb, so sentences with ne or ko are left out.",
 )
 

@@ -17,7 +17,7 @@ from saslm.tasks.answers.spans import read_urdu_lines
 from saslm.tasks.cheats import commonest_answer, guesser
 from saslm.tasks.sampling import grouped, sample_in_order, share_options
 from saslm.tasks.task import Builder, BuildRequest, Built, Grade, Task, Wording
-from saslm.tasks.urdu.scoring import SCORING
+from saslm.tasks.urdu.scoring import SCRIPT_SCORING
 from saslm.tasks.urdu.sources import FIELD_OPTION, Record, read_source
 from saslm.text.urdu import EITHER, has_urdu, normalise_urdu, same_letter, strip_vowel_marks
 
@@ -184,7 +184,7 @@ _OPTIONS_LIMIT = (
 TASK = Task(
     name="urdu-script",
     language="urdu",
-    scoring=SCORING,
+    scoring=SCRIPT_SCORING,
     wording=Wording(
         instruction=lambda item: "Write this Roman Urdu in Urdu script. Give the Urdu only.",
         max_new_tokens=256,
