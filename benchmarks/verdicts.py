@@ -4,6 +4,7 @@ Seeded simulation, through the code that `score`, `grade`, the scorecard and `sw
 Target: at most 5% of runs make any false claim, within the simulation's error.
 """
 
+import math
 import sys
 from dataclasses import replace
 from random import Random
@@ -13,12 +14,15 @@ from saslm.bpc.figures import BPC
 from saslm.comparison.figures import decided_by_model, figures_of
 from saslm.comparison.item_scores import Run, Scored, TaskScores
 from saslm.comparison.sweep import sweep_of
+from saslm.scoring.crossed import CROSSED_SCORE
 from saslm.scoring.measures import ACCURACY
+from saslm.stats.crossed import MARGIN, Half
 from saslm.stats.figure import Cheat, decided, figure_of
 from saslm.stats.intervals import wilson
 from saslm.stats.verdict import Verdict
 
 RUNS = int(sys.argv[1]) if sys.argv[1:] else 1000
+ONLY = "".join(sys.argv[2:3])  # the start of the settings' names, such as `crossed`
 WRITTEN_TASKS = ("cloze", "style", "agreement", "sanskrit-grammar", "urdu-grammar", "exact-match")
 CLAIMS = (Verdict.BEATS, Verdict.BELOW)
 
@@ -63,6 +67,39 @@ def written(draw, n, skill, tasks=WRITTEN_TASKS):
             row |= {} if task == "exact-match" else {"options": ["sun", "moon"]}
             rows.append(row | {"prediction": answer if draw.random() < skill else other})
     return figures_of(saslm.grade(rows), recount=False, details=True)
+
+
+def crossed(draw, lead=0.0, *, spread=0.1, of_point=0.0, pairs=80, copy=None):
+    """The decided figures of a level of 16 points, whose pairs come four to a document.
+
+    A pair's D is `lead` nats, plus its point's luck (of size `of_point`), its document's and its own (each of
+    size `spread`). The model also likes one form of each document far more. `copy` is the size of the D of a
+    copy model that gains nothing on the whole; without one there is only chance, which is easiest to beat.
+    """
+    model, documents, cheats = [], [], {"chance": []} | ({"copying": []} if copy else {})
+    for point in range(16):
+        of_its_point = draw.gauss(lead, of_point)
+        for at in range(pairs):
+            if at % 4 == 0:
+                liking, of_document = draw.gauss(0, 3), draw.gauss(of_its_point, spread)
+            nats = draw.gauss(of_document, spread)
+            model += [Half((point, at), nats / 2 + sign * liking) for sign in (1, -1)]
+            documents += [(point, at // 4)] * 2
+            for name, column in cheats.items():
+                column += [Half((point, at), draw.gauss(0, copy / 2) if name == "copying" else 0.0)] * 2
+
+    def figure(part, family):
+        rivals = [Cheat(name, scores=column[part]) for name, column in cheats.items()]
+        found = figure_of(CROSSED_SCORE, model[part], documents[part], rivals)
+        return replace(found, level="grammar", family=family)
+
+    points = [figure(slice(2 * pairs * n, 2 * pairs * (n + 1)), f"point-{n}") for n in range(16)]
+    return decided([figure(slice(None), None), *points])
+
+
+def nats_for(score):
+    """The D of a pair with this crossed score."""
+    return math.log(score / (1 - score))
 
 
 def swept(draw, skills, n=200):
@@ -131,6 +168,11 @@ FALSE_CLAIMS = {
     ),
     "score: equal to three cheats, 6 tasks": lambda d: claims(decided(scored(d, 100, 0.5, LEVEL, tasks=6))),
     "score: the same, 20 families": lambda d: claims(decided(scored(d, 800, 0.5, LEVEL, families=20))),
+    "crossed: random weights, with small margins": lambda d: claims(crossed(d, spread=0.02, of_point=0.02)),
+    "crossed: random weights, with larger ones": lambda d: claims(crossed(d, spread=0.3, of_point=0.04)),
+    "crossed: a guesser that is sure of itself": lambda d: claims(crossed(d, spread=5)),
+    "crossed: the same, with 8 pairs a point": lambda d: claims(crossed(d, spread=5, pairs=8)),
+    "crossed: just at 52% on every point": lambda d: claims(crossed(d, nats_for(0.5 + MARGIN))),
     "grade: a guesser, 6 tasks of 40": lambda d: claims(decided(written(d, 40, 0.5))),
     "scorecard: 4 likelihood and 6 written tasks": score_card,
     **{
@@ -143,6 +185,10 @@ POWER = {
     "score: 20 points above in 20 families of 160, for the first": lambda d: any(
         figure.is_win for figure in decided(scored(d, 3200, 0.7, LEVEL, families=20))[1:2]
     ),
+    # With a spread of 1, these leads give crossed scores of about 55%, 60% and 70%.
+    "crossed: 55%, for the level": lambda d: wins(crossed(d, 0.28, spread=1, copy=1)),
+    "crossed: 60%, for the first point": lambda d: wins(crossed(d, 0.56, spread=1, copy=1)[1:]),
+    "crossed: 70%, for the first point": lambda d: wins(crossed(d, 1.16, spread=1, copy=1)[1:]),
     "grade: 35 points above in 6 tasks of 40, for the first": lambda d: wins(decided(written(d, 40, 0.85))),
     "grade: 20 points above, one task of 200": lambda d: wins(decided(written(d, 200, 0.7, ["cloze"]))),
     **{
@@ -160,6 +206,8 @@ POWER = {
 def table(title, settings, runs):
     print(f"\n| {title} | % of {runs:,} runs |\n|---|---|")
     for name, happens in settings.items():
+        if not name.startswith(ONLY):
+            continue
         draw = Random(name)
         share = sum(happens(draw) for _ in range(runs)) / runs
         low, high = wilson(share, runs)

@@ -241,7 +241,7 @@ def _verdict(
     model = models[0]
     figures = [row[model] for row in rows if model in row and not row[model].is_beside]
     subject = "The model" if model == UNNAMED else model
-    learned = what_is_learned(subject, sorted(figures, key=lambda figure: bool(figure.subset)))
+    learned = what_is_learned(subject, figures)
     rest = [figure for figure in figures if not (figure.level in LEVELS and learned)]
     said = _against_cheats(rest) if not learned or any(figure.verdict for figure in rest) else ""
     tasks = grouped([figure for figure in figures if not figure.family], _task_in_words)

@@ -170,12 +170,16 @@ def _signature(entries: Sequence[Entry], settings: Mapping[str, Any]) -> str:
     rules = [entry["rule"] for entry in entries if is_counted(entry)]
     null_context, ngram, method = settings["null_context"], settings.get("ngram"), settings.get("method")
     afters = [entry.get("read_after") for entry in entries]
+    pairs = [
+        entry.get("is_crossed") and [str(entry.get(key)) for key in ("pair", "level")] for entry in entries
+    ]
     return signature(
         rule=f"mixed-{digest(rules, 4)}" if len(set(rules)) > 1 else settings["rule"],
         null=f"text-{digest(null_context)}" if null_context else "bos",
         dtype=settings["dtype"],
         items=settings["items_hash"],
         after=digest(afters) if any(afters) else None,
+        pairs=digest(pairs) if any(pairs) else None,
         set=",".join(settings["sets"]) or None,
         model=settings["model_hash"][:8],
         code=settings.get("code_hash"),

@@ -253,17 +253,18 @@ def decided(figures: Sequence[Figure], *, share: float = 1.0) -> list[Figure]:
     """The figures with their verdicts, corrected for all of them. One with no tested cheat stays as it is.
 
     The levels have a fixed part of the 5%, so that nothing else, such as a corpus, can change their verdicts.
-    Starter sets are corrected among themselves, since no sentence counts them.
+    Starter sets are corrected among themselves, since no sentence counts them. So are the levels on a subset
+    of their items, which only check the whole.
     """
     places = [at for at, each in enumerate(figures) if not each.withheld and _leads(each)]
     starters = [at for at in places if figures[at].is_starter]
-    levels = [at for at in places if figures[at].level in LEVELS and not figures[at].subset]
+    levels = [at for at in places if figures[at].level in LEVELS]
     others = sorted(set(places).difference(starters, levels))
-    decisions = {
-        **_decisions(figures, starters, share),
-        **_decisions(figures, levels, share * LEVELS_SHARE),
-        **_decisions(figures, others, share * (1 - LEVELS_SHARE * bool(levels))),
-    }
+    decisions = _decisions(figures, starters, share)
+    decisions |= _decisions(figures, others, share * (1 - LEVELS_SHARE * bool(levels)))
+    for subset in {figures[at].subset for at in levels}:
+        alike = [at for at in levels if figures[at].subset == subset]
+        decisions |= _decisions(figures, alike, share * LEVELS_SHARE)
     return [
         replace(figure, verdict=decisions[at].verdict, p=decisions[at].p) if at in decisions else figure
         for at, figure in enumerate(figures)

@@ -76,38 +76,53 @@ def against_cheats(model: str, figures: Mapping[str, Figure]) -> str:
 
 
 def what_is_learned(model: str, figures: Sequence[Figure]) -> list[str]:
-    """A sentence on each level among one model's decided figures, with the points that are learned."""
+    """A sentence on each level among one model's decided figures, with the points that are learned.
+
+    A level on a subset of its items gets one only where it does not bear out the whole.
+    """
     levels = [each for each in figures if each.level in LEVELS and each.verdict and not each.family]
+    wholes = {each.name: each for each in levels if not each.subset}
     sentences: list[str] = []
-    for whole in levels:
-        place = whole.task, whole.level, whole.subset, whole.items
-        points = [
-            e for e in figures if e.family and e.verdict and (e.task, e.level, e.subset, e.items) == place
-        ]
-        learned = sorted((each for each in points if each.is_win), key=lambda each: -each.value)
-        has_namesake = any(each.level == whole.level and each.task != whole.task for each in levels)
-        name = f"{whole.level}{f' in {whole.task}' * has_namesake}"
-        said = f"has learned {name}" if whole.is_win else f"is not shown to have learned {name}"
-        said = f"is below the cheats on {name}" if whole.verdict is Verdict.BELOW else said
-        if learned:
-            said += ", and" if whole.is_win else " as a whole, but has learned"
-            said += f" {len(learned)} of its {counted(len(points), 'point')}"
-            said += "" if whole.subset else f" ({'; '.join(str(each.family) for each in learned)})"
-        elif points and whole.verdict is not Verdict.BELOW:
-            said += ", though no one" if whole.is_win else ", nor any"
-            said += f" of its {counted(len(points), 'point')}{' is shown by itself' * whole.is_win}"
-        counting = LEVELS[str(whole.level)] if (whole.is_win or learned) and not whole.subset else ""
+    for figure in sorted(levels, key=lambda each: bool(each.subset)):
+        whole = wholes.get(figure.name, figure)
+        if figure.subset and whole is not figure and (figure.is_win or not whole.is_win):
+            continue
+        place = figure.name, figure.subset, figure.items
+        points = [e for e in figures if e.family and e.verdict and (e.name, e.subset, e.items) == place]
+        has_namesake = any(each.level == figure.level and each.task != figure.task for each in levels)
+        name = f"{figure.level}{f' in {figure.task}' * has_namesake}"
         subject = "It" if sentences else model
-        subject = f"On {whole.subset}, {'it' if sentences else model}" if whole.subset else subject
-        sentences.append(f"{subject} {said}{f'; {counting}' * bool(counting)}.")
+        if figure.subset:
+            subject = (
+                f"On {figure.subset} ({counted(figure.estimate.n, 'pair')}), {'it' if sentences else model}"
+            )
+        sentences.append(f"{subject} {_has_learned(name, figure, points)}.")
     return sentences
+
+
+def _has_learned(name: str, level: Figure, points: Sequence[Figure]) -> str:
+    learned = sorted((each for each in points if each.is_win), key=lambda each: -each.value)
+    its_points, is_below = f"its {counted(len(points), 'point')}", level.verdict is Verdict.BELOW
+    said = f"is below the cheats on {name}" if is_below else f"is not shown to have learned {name}"
+    said = f"has learned {name}" if level.is_win else said
+    if learned:
+        said += ", and" if level.is_win else " as a whole, but has learned"
+        said += f" {len(learned)} of {its_points} ({'; '.join(str(each.family) for each in learned)})"
+    elif points and not is_below:
+        said += (
+            f" as a whole, though none of {its_points} is shown alone"
+            if level.is_win
+            else f", nor any of {its_points}"
+        )
+    counting = LEVELS[str(level.level)] if level.is_win or learned else ""
+    return f"{said}; {counting}" if counting else said
 
 
 def on_counting(figure: Figure) -> str:
     """What a level's row says of counting, with the n-gram's score where there is one. It may be nothing."""
     said, ngram = [LEVELS.get(figure.level or "", "") * (not figure.family)], figure.counting
     if ngram and percent(ngram.value) != percent(0.5):
-        said.append(f"n-gram {percent(ngram.value)}")
+        said.append(f"n-gram {percent(ngram.value)}{', which does not decide' * (not figure.family)}")
     return ": ".join(filter(None, said))
 
 

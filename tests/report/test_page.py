@@ -110,3 +110,14 @@ def test_a_printed_table_names_its_model(open_report, results):
     assert not owner.is_visible()
     page.emulate_media(media="print")
     assert owner.is_visible() and owner.text_content().strip() == "good"
+
+
+@pytest.mark.parametrize("width", [820, 1100])
+def test_a_long_verdict_stays_out_of_the_cheats_column(open_report, width):
+    text = saslm.Document("one", "the soul grows slowly through many lives " * 40)
+    bits = saslm.bits_per_character("tests.models:uniform_bytes", [text])
+    page = open_report(bits, viewport={"width": width, "height": 800})
+    said = page.locator(".scorecard .said").first
+    said.evaluate("span => span.textContent = 'beats even guessing only'")
+    end = said.evaluate("span => span.getBoundingClientRect().left + span.scrollWidth")
+    assert end <= page.locator(".scorecard .cheat").first.bounding_box()["x"]
