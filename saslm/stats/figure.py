@@ -252,9 +252,9 @@ def on_screen(figures: Sequence[Figure]) -> list[Figure]:
 def decided(figures: Sequence[Figure], *, share: float = 1.0) -> list[Figure]:
     """The figures with their verdicts, corrected for all of them. One with no tested cheat stays as it is.
 
-    The levels have a fixed part of the 5%, so that nothing else, such as a corpus, can change their verdicts.
-    Starter sets are corrected among themselves, since no sentence counts them. So are the levels on a subset
-    of their items, which only check the whole.
+    The levels have a fixed part of the 5%, divided by their numbers of rows, so that neither a corpus nor
+    another score can change a level's verdict. Starter sets are corrected among themselves, since no sentence
+    counts them. So are the levels on a subset of their items, which only check the whole.
     """
     places = [at for at, each in enumerate(figures) if not each.withheld and _leads(each)]
     starters = [at for at in places if figures[at].is_starter]
@@ -262,9 +262,10 @@ def decided(figures: Sequence[Figure], *, share: float = 1.0) -> list[Figure]:
     others = sorted(set(places).difference(starters, levels))
     decisions = _decisions(figures, starters, share)
     decisions |= _decisions(figures, others, share * (1 - LEVELS_SHARE * bool(levels)))
-    for subset in {figures[at].subset for at in levels}:
+    for subset, name in {(figures[at].subset, figures[at].name) for at in levels}:
         alike = [at for at in levels if figures[at].subset == subset]
-        decisions |= _decisions(figures, alike, share * LEVELS_SHARE)
+        of_level = [at for at in alike if figures[at].name == name]
+        decisions |= _decisions(figures, of_level, share * LEVELS_SHARE * len(of_level) / len(alike))
     return [
         replace(figure, verdict=decisions[at].verdict, p=decisions[at].p) if at in decisions else figure
         for at, figure in enumerate(figures)
