@@ -37,7 +37,10 @@ def partners(sides: Sequence[Side]) -> dict[int, int]:
     for first, second in (places for places in sharing.values() if len(places) == 2):
         one, other = sides[first], sides[second]
         answers = {one.answer, other.answer}
-        if len(answers) == 2 and set(one.options) == set(other.options) == answers:
+        if (
+            len(answers) == len(one.options) == len(other.options) == 2
+            and {*one.options} == {*other.options} == answers
+        ):
             found[first], found[second] = second, first
     return found
 
