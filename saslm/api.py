@@ -150,7 +150,7 @@ def bits_per_character(
         stride=stride,
         scheme=scheme,
         model_scheme=model_scheme,
-        scheme_for=lambda loaded: adapted(loaded, schemes, None)[1],
+        adapt=lambda loaded, given: adapted(loaded, schemes, given),
         batch_size=batch_size,
         progress=progress,
     )

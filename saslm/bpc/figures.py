@@ -1,8 +1,9 @@
 """Each model's bits per character as a `Figure`, against xz, the n-gram and even guessing."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from saslm.bpc.records import Baseline, Entry, Measurement, Outcome, Standing
 from saslm.stats.figure import Cheat, Figure, Measure, best_first
@@ -20,6 +21,8 @@ EVEN_GUESSING = "even guessing"
 # Random weights favour some tokens, and by luck those may be the text's common ones. That saves up to this
 # share of the bits of even guessing, however long the text is.
 LUCK_OF_RANDOM_WEIGHTS = 0.05
+SURE_AND_WRONG = 1.5  # times the bits of even guessing
+UNREAD = "no model predicts this text better than even guessing, and on such text the least trained one wins"
 ON_WHOLE_LINES = "It is measured only on the lines that the tokenizer gives back whole."
 # The baselines pay for what a conversion drops. Past this share of the words, that could decide a test.
 MOST_SHARE_OF_WORDS_CHANGED = 0.01
@@ -40,6 +43,18 @@ def even_guessing_bpc(entry: Entry) -> float | None:
     """What the text costs a model that has this tokenizer and gives every token the same chance."""
     vocab, chars = entry.get("vocab", 0), entry["chars"]
     return entry["tokens"] * math.log2(vocab) / chars if vocab > 0 and chars > 0 else None
+
+
+def share_of_guessing(entry: Mapping[str, Any]) -> float | None:
+    """A model's bits over those of even guessing, where its entry tells."""
+    vocab, tokens, bits = (entry.get(name) or 0 for name in ("vocab", "tokens", "bits"))
+    return bits / (tokens * math.log2(vocab)) if vocab > 1 and tokens > 0 else None
+
+
+def is_unread(shares: Sequence[float | None]) -> bool:
+    """Whether a text is in no language of these models: none beats a guess, and some are sure and wrong."""
+    known = [share for share in shares if share is not None]
+    return len(known) == len(shares) > 1 and min(known) > 1 - LUCK_OF_RANDOM_WEIGHTS and max(known) > SURE_AND_WRONG
 
 
 def figures_of(

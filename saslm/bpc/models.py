@@ -51,7 +51,7 @@ def measure_bpc(
     lm_eval_windows: bool = False,
     model_scheme: str | Sequence[str] | None = None,
     scheme: str | None = None,
-    scheme_for: Callable[[LanguageModel], str | None] | None = None,
+    adapt: Callable[[LanguageModel, str | None], tuple[LanguageModel, str | None]] | None = None,
     batch_size: int | None = None,
     load: Callable[[ModelSpec], LanguageModel] = load_model,
     progress: Progress = no_progress,
@@ -60,7 +60,7 @@ def measure_bpc(
 
     A `ModelSpec` is loaded when its turn comes, so that only one is in memory at a time.
     A text from `prepare_text` brings its own `scheme` and `train_corpus`.
-    Where no `model_scheme` is given, `scheme_for` is asked for each model's, once the model is loaded.
+    `adapt` is given each model and its `model_scheme`, once it is loaded, and gives those that are used.
     Where no window is asked for, a model that does clearly worse late in its own gets a shorter one.
     Progress is counted in characters.
     """
@@ -107,8 +107,8 @@ def measure_bpc(
     for place, entry in enumerate(given):
         model = _loaded(entry, load)
         windows = windows_for(model, window, stride, lm_eval_windows)
-        if scheme_for and not schemes[place]:
-            [schemes[place]] = paired_schemes(scheme_for(model), 1)
+        if adapt:
+            model, schemes[place] = adapt(model, schemes[place])
         shown = text.shown(schemes[place])
         run = measure(model, shown.corpus, windows, batch_size, report, may_shorten=may_shorten)
         capped |= not window and not run.shorter_window and windows.size < model.window
@@ -145,14 +145,15 @@ def measure_bpc(
         "text": text.corpus.digest,
         "normal_form": "NFC",
         "lm_eval_windows": lm_eval_windows,
-        "model_scheme": schemes,
+        "model_scheme": _one_or_each(schemes),
+        "add_start_token": _one_or_each([each["add_start_token"] for each in described]),
         "scheme": text.scheme,
         "ngram": text.ngram and text.ngram.describe(),
         "batch_size": batch_size,
     }
     limits = shared_limits(text, schemes) + LIMITS + ([CAPPED] if capped else [])
     return Result(
-        "bpc", _signature(settings), settings, dict(summary), [dict(item) for item in items], limits
+        "bpc", _signature(settings, schemes), settings, dict(summary), [dict(item) for item in items], limits
     )
 
 
@@ -180,12 +181,15 @@ def _weak_ngram(baselines: Sequence[Baseline]) -> list[str]:
     return ["The n-gram does worse than xz, so --train-corpus is very small, or unlike this text."]
 
 
-def _signature(settings: Mapping[str, Any]) -> str:
+def _one_or_each(values: Sequence[Any]) -> Any:
+    return values[0] if len(set(values)) == 1 else list(values)
+
+
+def _signature(settings: Mapping[str, Any], schemes: Sequence[str | None]) -> str:
     def each(key: str) -> str:
         values = [str(details[key]) for details in settings["models"]]
         return values[0] if len(set(values)) == 1 else ",".join(values)
 
-    schemes = settings["model_scheme"]
     return signature(
         text=settings["text"],
         norm="nfc",

@@ -188,15 +188,15 @@ def _from_models(given: dict[str, Any]) -> Result:
         documents = bundled_pieces(language)[: given["limit"]]
     schemes = schemes_of((document.text, given["scheme"]) for document in documents)
 
-    def scheme_for(model: LanguageModel) -> str | None:
-        return adapted(model, schemes, None, note)[1]
+    def adapt(model: LanguageModel, scheme: str | None) -> tuple[LanguageModel, str | None]:
+        return adapted(model, schemes, scheme, note)
 
     options = ("train_corpus", "window", "stride", "lm_eval_windows", "model_scheme", "scheme", "batch_size")
     with progress("Scoring characters") as report:
         result = measure_bpc(
             models,
             documents,
-            scheme_for=scheme_for if may_convert else None,
+            adapt=None if given["lm_eval_windows"] else adapt,
             corpus_field=given["fields"].get("text"),
             load=load_for_command,
             progress=report,

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any, NotRequired, TypedDict
 from unicodedata import normalize
 
-from saslm.bpc.figures import BPC
+from saslm.bpc.figures import BPC, share_of_guessing
 from saslm.bpc.ranking import TURNS_ON_LAYOUT
 from saslm.bpc.records import LineByLine
 from saslm.comparison.figures import starters_of
@@ -18,6 +18,7 @@ from saslm.errors import InputError
 from saslm.files.fields import is_blank
 from saslm.files.result import Result
 from saslm.files.shapes import checked
+from saslm.lm.reading import LANGUAGES, bundled_text
 from saslm.scoring.crossed import crossed_score, levels_of, partners_of
 from saslm.scoring.headlines import why_no_verdict
 from saslm.scoring.measures import ACCURACY, LOG_LOSS
@@ -278,12 +279,16 @@ def _bpc_run(result: Result, model: _Measured, source: str, by_block: bool) -> R
     if model.get("round_trip") is False:
         return Run(name, source, "bpc", {}, [f"{name} is left out: it was scored on an easier text."])
     window, offered = model.get("window"), model.get("shortened_from")
+    # The bundled pieces are so short that no window is an advantage.
+    is_bundled = result.settings.get("subset") in list(map(bundled_text, LANGUAGES))
+    is_cut = not is_bundled and any(unit.get("tokens", 0) > (window or math.inf) for unit in documents)
     task = TaskScores(
         (BPC,),
-        conditions={} if offered else {key: model.get(key) for key in ("window", "stride")},
+        conditions={} if offered or is_bundled else {key: model.get(key) for key in ("window", "stride")},
         text_hash=result.settings.get("text"),
         withheld=_why_not_compared(result, model),
-        is_cut=any(unit.get("tokens", 0) > (window or math.inf) for unit in documents),
+        is_cut=is_cut,
+        share_of_guessing=share_of_guessing(model),
         window=(window, offered) if window else None,
         line_by_line=model.get("line_by_line"),
     )

@@ -193,6 +193,8 @@ def _pair(name: str, level: str | None, wanted: Sequence[str], runs: Sequence[Ru
     n, withheld = len(first.ids), next(filter(None, (task.withheld for task in tasks)), None)
     if not are_level([task.window for task in tasks if task.window]) and any(task.is_cut for task in tasks):
         withheld = "the windows differ, and more context is an advantage (give bpc one --window)"
+    if is_unread([task.share_of_guessing for task in tasks]):
+        withheld = UNREAD
     lines = [task.line_by_line for task in tasks if task.line_by_line]
     if len(lines) == len(tasks) and len({found["text"] for found in lines}) == 1:
         first = measured[first.measure.name] = replace(first, by_line=[found["bpc"] for found in lines])

@@ -67,7 +67,7 @@ def in_words(
     said = [sentences[reading.basis]]
     own = [schemes for schemes in (item_schemes, text_schemes) if schemes is not None]
     is_bundled = len(own) < 2
-    if is_bundled and reading.languages != reading.found:
+    if is_bundled and reading.languages and reading.languages != reading.found:
         said.append(f"It is measured on {_named(reading.languages, None)}.")
     is_converted = any(reading.scheme_for(each) and set(each) - {reading.scheme} for each in own)
     is_unsaid = reading.scheme != reading.found_scheme or "sanskrit" not in reading.found

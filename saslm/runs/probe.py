@@ -10,6 +10,7 @@ from saslm.errors import InputError
 from saslm.files.bundled import FIXTURES
 from saslm.lm.fast.trees import Request
 from saslm.lm.model import LanguageModel
+from saslm.lm.respelling import respelling_for
 from saslm.text.schemes import SCHEMES, transliterate
 
 # Many small models were trained on rows no longer than this, whatever window they state.
@@ -65,9 +66,9 @@ class Sample:
 
 def samples_for(model: LanguageModel) -> list[Sample]:
     """A sample for each language, and each script of Sanskrit, that the tokenizer can write."""
-    samples = []
+    samples, spelt = [], respelling_for(model.tokenizer)
     for (language, scheme), lines in _bundled_lines().items():
-        kept = [Line(text, ids, bits) for text, bits in lines if (ids := _ids(model, text))]
+        kept = [Line(spelt(text), ids, bits) for text, bits in lines if (ids := _ids(model, spelt(text)))]
         if len(kept) >= LEAST_SHARE_OF_LINES * len(lines):
             samples.append(Sample(language, scheme, tuple(kept)))
     return samples

@@ -1,21 +1,22 @@
 """Find how a model reads, from what a few bundled lines cost it. A flag always wins."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
-
-import regex
 
 from saslm.data.download import Announce, silent
 from saslm.items.item import ChoiceItem, Item
 from saslm.lm.model import LanguageModel
 from saslm.lm.reading import LANGUAGES, Basis, Reading, in_words
+from saslm.lm.tokenizer import TextTokenizer
 from saslm.runs.probe import Sample, bits_with_and_without_start, samples_for, with_bits
 from saslm.runs.prompts import item_scheme
 from saslm.tasks.registry import scoring_of
-from saslm.text.schemes import detect_scheme, is_sanskrit, resolve_scheme
+from saslm.text.mixed import sanskrit_in
+from saslm.text.schemes import resolve_scheme
 from saslm.text.tables import SCRIPTS
+from saslm.text.urdu import is_urdu
 
 # A cost is a share of the bits that the letters' frequencies need, so 1 is where reading begins. An English
 # model learns a little of any language from stray pages. So beside its best language, a model reads another
@@ -39,8 +40,9 @@ MADE_FOR = {"own letters": 1.75, "english": 1.2, "romanised": 1.0}
 
 GRAMMAR_TASKS = {"sanskrit": "sanskrit-grammar", "urdu": "urdu-grammar"}
 
-_SAMPLED_TEXTS, _SAMPLED_CHARS = 200, 600
-_ARABIC = regex.compile(r"\p{Arabic}")
+LEAST_SHARE_ROMANISED = 0.15
+_SAMPLED_TEXTS, _SAMPLED_CHARS = 200, 2000
+_SAMPLED_TOKENS, _TOKENS_IN_A_PHRASE = 2000, 10
 
 
 def find_reading(
@@ -101,25 +103,17 @@ def default_items(model: LanguageModel) -> str | None:
 def schemes_of(texts: Iterable[tuple[str, str | None]]) -> set[str]:
     """The schemes of the Sanskrit in some texts, each of which comes with its scheme where that is known.
 
-    English is in none, even where it quotes Sanskrit terms.
+    English is in none, even where it quotes some Sanskrit in Latin letters.
     """
     pairs = list(texts)
-    sample = islice(pairs, 0, None, max(1, len(pairs) // _SAMPLED_TEXTS))
-    found, romanised = set(), []
-    for whole, given in sample:
-        text = whole[len(whole) // 2 :][:_SAMPLED_CHARS] if len(whole) > 2 * _SAMPLED_CHARS else whole
-        if _ARABIC.search(text):
-            continue
-        scheme = resolve_scheme(given) if given else detect_scheme(text)
-        if given or scheme in SCRIPTS:
-            found.add(scheme)
-        else:
-            romanised.append(text)
-    if romanised:  # One line of ASCII fits several schemes, and a few English words may look like Sanskrit.
-        scheme = detect_scheme("\n".join(romanised))
-        if 2 * sum(is_sanskrit(text, scheme) for text in romanised) > len(romanised):
-            found.add(scheme)
-    return found
+    sample = [
+        (text[len(text) // 2 :][:_SAMPLED_CHARS] if len(text) > 2 * _SAMPLED_CHARS else text, given)
+        for text, given in pairs[:: max(1, len(pairs) // _SAMPLED_TEXTS)]
+    ]
+    found = [each for each in sanskrit_in(sample) if each]
+    romanised = sum(each.share for each in found if each.scheme not in SCRIPTS)
+    is_much = romanised >= LEAST_SHARE_ROMANISED * len(sample)
+    return {each.scheme for each in found if is_much or each.scheme in SCRIPTS}
 
 
 def choice_schemes(items: Iterable[ChoiceItem]) -> set[str]:
@@ -138,7 +132,8 @@ def _is_urdu(task: str) -> bool:
 
 
 def _found(model: LanguageModel, schemes: Collection[str]) -> Reading:
-    samples = samples_for(model)
+    if not (samples := samples_for(model)):
+        return _by_vocabulary(model.tokenizer, schemes)
     if model.kind != "causal":
         return _by_tokenizer(samples, "tokenizer", schemes)
     even_bits = math.log2(model.vocab_size)
@@ -212,6 +207,26 @@ def _by_tokenizer(samples: Sequence[Sample], basis: Basis, schemes: Collection[s
         legible = {each.scheme for each in samples if each.length <= most}
         return replace(reading, illegible=tuple(sorted(set(schemes) - legible)))
     return reading
+
+
+def _by_vocabulary(tokenizer: TextTokenizer, schemes: Collection[str]) -> Reading:
+    """The language of a tokenizer that can write none of the lines, such as one of whole words."""
+    words = [tokenizer.decode([index]) for index in range(min(tokenizer.size, _SAMPLED_TOKENS))]
+    words = list(filter(str.strip, words))
+    phrases = [
+        " ".join(words[at : at + _TOKENS_IN_A_PHRASE]) for at in range(0, len(words), _TOKENS_IN_A_PHRASE)
+    ]
+    sanskrit = Counter(each.scheme for each in sanskrit_in([(phrase, None) for phrase in phrases]) if each)
+    if 2 * sanskrit.total() > len(phrases):
+        ((scheme, _),) = sanskrit.most_common(1)
+        illegible, found = tuple(sorted(set(schemes) - {scheme})), ("sanskrit",)
+        return Reading(
+            found, scheme, illegible=illegible, found=found, found_scheme=scheme, basis="tokenizer"
+        )
+    language = "urdu" if is_urdu(" ".join(words)) else "english" if {"the", "and"} <= set(words) else None
+    return (
+        Reading((language,), found=(language,), basis="tokenizer") if language else Reading(basis="tokenizer")
+    )
 
 
 def _made_for(samples: Sequence[Sample]) -> list[Sample]:

@@ -125,7 +125,7 @@ class Benchmark:
         schemes = self.inputs.item_schemes, self.inputs.text_schemes
         if past.is_new(str([reading.languages, reading.add_start_token, *map(reading.scheme_for, schemes)])):
             # Python shows no lower level unasked, and shows this one as a bare line.
-            found = in_words("the model", reading, *schemes)
+            found = in_words("the model", reading, *schemes).replace(" does not read ", " does not yet read ")
             logging.getLogger("saslm").warning("saslm, at this step: %s", found)
 
     def check(self, module: Any, tokenizer: Any) -> None:

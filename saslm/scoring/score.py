@@ -13,6 +13,7 @@ from saslm.items.item import ChoiceItem
 from saslm.items.pairs import whole_pairs
 from saslm.lm.model import LanguageModel, describe
 from saslm.lm.requests import Choice, encode_choice
+from saslm.lm.respelling import respelling_for
 from saslm.lm.shards import map_sharded
 from saslm.lm.tokenizer import lacking_warning
 from saslm.progress import Progress, no_progress
@@ -22,7 +23,7 @@ from saslm.scoring.crossed import set_partners_apart
 from saslm.scoring.measures import ScoringOf, plain_scoring
 from saslm.scoring.records import NO_PASSAGE, Entry, is_counted
 from saslm.scoring.rules import DECIMALS, best_options, check_rule, credit, named_rule, rule_scores
-from saslm.scoring.scripts import in_model_scheme, unknown_marks, without_marks
+from saslm.scoring.scripts import in_model_scheme, respelt, with_schemes
 from saslm.scoring.stored import Settings, derived, scorings_of
 from saslm.scoring.summary import summarise
 
@@ -223,14 +224,14 @@ def _encode(
     if not null_context:
         _ = model.tokenizer.start_id  # Its absence is the tokenizer's fault, and not the first item's.
     encode_null = cache(partial(encode_choice, model, null_context))
-    marks = unknown_marks(model.tokenizer)
+    respelling = respelling_for(model.tokenizer)
 
     def encode(item: ChoiceItem) -> Encoded | InputError:
         try:
             shown = in_model_scheme(item, scheme) if (scheme := schemes[item.task]) else item
         except InputError as error:
             return error
-        shown = without_marks(shown, marks)
+        shown = respelt(shown, respelling)
         continuations = tuple(shown.continuations)
         try:
             given = encode_choice(model, shown.context, continuations, after=shown.after)
@@ -240,7 +241,7 @@ def _encode(
         text = " ".join([shown.context, *shown.options])
         return Encoded(shown, given, null, text, model.tokenizer.represents(text))
 
-    return list(map(encode, items))
+    return list(map(encode, with_schemes(items) if any(schemes.values()) else items))
 
 
 def _scorable(

@@ -1,24 +1,20 @@
-"""An item in the script that a model reads, and with the punctuation that it knows."""
+"""An item in the script that a model reads, and in the letters that it has."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from os.path import commonprefix
-from pathlib import Path
 
 from saslm.files.bundled import FIXTURES
 from saslm.items.item import ChoiceItem
-from saslm.lm.tokenizer import TextTokenizer
-
-_STOPS, _PAUSES = "।॥|.۔?؟", ",،;:"
+from saslm.lm.respelling import Respelling
 
 
 def in_model_scheme(item: ChoiceItem, model_scheme: str) -> ChoiceItem:
-    """The item with its Sanskrit in the script that the model reads."""
-    from saslm.text.schemes import detect_scheme, to_model_scheme
+    """The item with its Sanskrit in the script that the model reads. It must have been `with_schemes`."""
+    from saslm.text.schemes import to_model_scheme
 
-    text = " ".join([item.context, *item.options])
-    scheme = item.scheme or (None if text.isascii() else detect_scheme(text))
+    scheme = item.scheme
     context = to_model_scheme(item.context, model_scheme, scheme)
     if context and not any(item.joins):
         # Inside a word the two sides shape each other: rām + asya is रामस्य, not राम् + अस्य.
@@ -35,27 +31,23 @@ def in_model_scheme(item: ChoiceItem, model_scheme: str) -> ChoiceItem:
     return replace(item, context=context, options=options, after=after)
 
 
-def unknown_marks(tokenizer: TextTokenizer) -> dict[str, str]:
-    """Each mark of punctuation that the tokenizer lacks, and what stands for it.
+def with_schemes(items: Sequence[ChoiceItem]) -> list[ChoiceItem]:
+    """The items, each with the scheme of its Sanskrit. One that has none keeps none."""
+    from saslm.text.mixed import sanskrit_in
 
-    A text with no dandas ends its lines instead. With nothing there, one option could be another's opening.
-    """
-    line_end = "\n" if tokenizer.represents("\n") and tokenizer.encode("\n") else ""
-    return {
-        mark: line_end if mark in _STOPS else "" for mark in tokenizer.lacking_characters([_STOPS + _PAUSES])
-    }
+    found = sanskrit_in([(" ".join([item.context, *item.options]), item.scheme) for item in items])
+    return [replace(item, scheme=its.scheme if its else None) for item, its in zip(items, found, strict=True)]
 
 
-def without_marks(item: ChoiceItem, marks: Mapping[str, str]) -> ChoiceItem:
-    """One of saslm's own items without these marks, on which none turns. A user's item is left as it is."""
-    if not marks or not ("set" in item.other_fields or Path(item.path).is_relative_to(FIXTURES)):
+def respelt(item: ChoiceItem, respelling: Respelling) -> ChoiceItem:
+    """One of saslm's own items in the letters that a tokenizer has. A user's item is left as it is."""
+    if not ("set" in item.other_fields or item.path.startswith(str(FIXTURES))):
         return item
-    pattern = re.compile(rf" *([{re.escape(''.join(marks))}])+(\s*)")
-
-    def plain(text: str) -> str:
-        return pattern.sub(lambda found: marks[found[1]] or found[2], text)
-
-    options = tuple(map(plain, item.options))
+    spelt = partial(respelling, is_english=item.scheme is None)
+    options, joins = tuple(map(spelt, item.options)), tuple(map(spelt, item.joins))
     if len(set(options)) < len(options) or not all(map(str.strip, options)):
         return item
-    return replace(item, context=plain(item.context).rstrip(), options=options, after=plain(item.after))
+    context = spelt(item.context)
+    if (ending := context[len(context.rstrip()) :]) and context.strip():  # A closing danda became a line end.
+        joins = (ending,) * len(joins)
+    return replace(item, context=context.rstrip(), options=options, joins=joins, after=spelt(item.after))

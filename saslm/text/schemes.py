@@ -33,7 +33,7 @@ _LATIN_LETTER = re.compile("[a-zA-Z]")
 _ISO_LETTER = re.compile("[ēōṁ\u0325]")
 _CAPITAL = re.compile(r"\b[A-Z]")
 _INNER_CAPITAL = re.compile(r"\B[A-Z]")
-_SIGN_OF_SANSKRIT = re.compile(rf"{_DIACRITIC.pattern}|[a-z][A-Z]|aa|[a-z][.~\"][a-z]")
+SIGN_OF_SANSKRIT = re.compile(rf"{_DIACRITIC.pattern}|[a-z][A-Z]|aa|[a-z][.~\"][a-z]")
 _COLON_VISARGA = re.compile(f":(?<=[{VOWELS}]:)(?![{VOWELS}\\d])")
 _SLASH_DANDA = re.compile(r"(?<!\d)/(?![^\W\d_])|/(?!\w)")
 # Tamil writes Sanskrit with digits, apostrophes and brackets among its letters.
@@ -50,7 +50,7 @@ _ENGLISH = re.compile(
     r"its|his|her|an|on|at|means?|into|verse|metre|meter|split|join|line|true|sanskrit|english)\b",
     re.IGNORECASE,
 )
-_PHRASE = re.compile(r"[^\n:?!()\[\]“”]+")
+PHRASE = re.compile(r"[^\n:?!()\[\]“”]+")
 _WORD = re.compile("[\\w\u0300-\u036f'’]+")
 
 
@@ -137,7 +137,7 @@ def to_model_scheme(text: str, model_scheme: str | None, scheme: str | None = No
         return "".join(
             piece if n % 2 else to_model_scheme(piece, target, source) for n, piece in enumerate(pieces)
         )
-    romanised = source not in SCRIPTS and bool(scheme or _SIGN_OF_SANSKRIT.search(text))
+    romanised = source not in SCRIPTS and bool(scheme or SIGN_OF_SANSKRIT.search(text))
 
     def convert_word(word: re.Match[str]) -> str:
         slp1 = to_slp1(word[0], "iast")
@@ -155,7 +155,7 @@ def to_model_scheme(text: str, model_scheme: str | None, scheme: str | None = No
 
     parts = _INDIC_RUN.split(text)
     return "".join(
-        convert_run(part) if n % 2 else _PHRASE.sub(convert_phrase, part) for n, part in enumerate(parts)
+        convert_run(part) if n % 2 else PHRASE.sub(convert_phrase, part) for n, part in enumerate(parts)
     )
 
 

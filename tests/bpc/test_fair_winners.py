@@ -335,9 +335,9 @@ def test_each_checkpoint_is_shown_the_text_in_its_own_script(run, tmp_path):
     assert "model-scheme:devanagari,iast" in found["signature"]
     assert "shown to it in Devanagari" in done.stderr
     assert "not on the devanagari that" in " ".join(found["limits"])
-    assert result_of(*flags, "--model-scheme", "hk").settings["model_scheme"] == ["hk", "hk"]
+    assert result_of(*flags, "--model-scheme", "hk").settings["model_scheme"] == "hk"
     as_given = result_of(*flags, "--lm-eval-windows")
-    assert as_given.settings["model_scheme"] == [None, None]
+    assert as_given.settings["model_scheme"] is None
     assert as_given.items[0]["bpc"] > 2 * found["items"][0]["bpc"]
 
 

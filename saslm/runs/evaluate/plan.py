@@ -84,6 +84,10 @@ def given_plan(model: ModelSpec, baseline: ModelSpec | None, given: Mapping[str,
     languages = tuple(map(str.lower, given.get("languages", ())))
     if unknown := set(languages).difference(LANGUAGES):
         raise InputError(f"unknown language {min(unknown)!r}", f"Use one of: {', '.join(LANGUAGES)}.")
+    if too_low := [
+        name for name in ("limit", "batch_size") if (size := given.get(name)) is not None and size < 1
+    ]:
+        raise InputError(f"{too_low[0]} is {given[too_low[0]]}", "Give at least 1.")
     schemes = paired_schemes(given.get("model_scheme"), 2 if baseline else 1)
     tidied = {
         "languages": languages,

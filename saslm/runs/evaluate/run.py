@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -126,8 +126,30 @@ def _measure_baseline(run: Run, spec: ModelSpec, host: Host) -> None:
             run.plan = run.folder.plan = with_reading(run.plan, run.inputs, model, "baseline")
     except InputError as error:
         run.folder.record(BASELINE, FAILED, str(error).replace("--tokenizer", "--baseline-tokenizer"))
+        return
+    inputs = _in_shared_languages(run)
+    if inputs.choices or inputs.questions or inputs.texts:
+        measure(replace(run, inputs=inputs), as_read(model, run.plan.reading("baseline")), "baseline")
     else:
-        measure(run, as_read(model, run.plan.reading("baseline")), "baseline")
+        run.folder.admit("baseline", model)
+        cause = "it reads none of the model's languages. Give --language to compare them all the same"
+        run.folder.record(BASELINE, SKIPPED, cause)
+
+
+def _in_shared_languages(run: Run) -> Inputs:
+    """The inputs, without what is bundled in a language that the baseline is not measured on."""
+    plan, inputs = run.plan, run.inputs
+    shared, languages = plan.reading("baseline").languages, plan.reading().languages
+    if not plan.items:
+        inputs = replace(
+            inputs,
+            choices=[item for item in inputs.choices if find_task(item.task).language in shared],
+            questions=[item for item in inputs.questions if find_task(item.task).language in shared],
+        )
+    if not plan.texts:
+        texts = zip(inputs.texts.items(), languages, strict=False)
+        inputs = replace(inputs, texts=dict(text for text, language in texts if language in shared))
+    return inputs
 
 
 def _check_contamination(run: Run) -> None:

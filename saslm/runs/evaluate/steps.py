@@ -20,8 +20,9 @@ from saslm.lm.hub import first_line
 from saslm.lm.load import load_model
 from saslm.lm.model import LanguageModel
 from saslm.lm.reading import bundled_text
+from saslm.lm.respelling import respelling_for
 from saslm.lm.spec import ModelSpec
-from saslm.lm.tokenizer import TextTokenizer
+from saslm.lm.tokenizer import NAMED_CHARACTERS, TextTokenizer
 from saslm.progress import Progress, no_progress
 from saslm.runs.evaluate.inputs import Inputs
 from saslm.runs.evaluate.manifest import DONE, FAILED, SKIPPED, Folder
@@ -94,7 +95,7 @@ class Run:
 
 
 def with_reading(plan: Plan, inputs: Inputs, model: LanguageModel, role: str = "model") -> Plan:
-    """The plan with how this model reads, unless it has that. A baseline gets the model's languages."""
+    """The plan with how this model reads, unless it has that. A baseline gets the languages of both."""
     if role in plan.readings:
         return plan
     schemes = (inputs.item_schemes or set()) | (inputs.text_schemes or set())
@@ -103,6 +104,9 @@ def with_reading(plan: Plan, inputs: Inputs, model: LanguageModel, role: str = "
     named = {task.language for name in plan.tasks if not plan.items and (task := known_task(name))}
     if named.difference(reading.languages):  # A task that the user names is always scored.
         reading = find(languages=[*named, *reading.languages])
+    # A baseline that reads no language is a floor in any.
+    if role == "baseline" and reading.reads and plan.reading().reads and not (plan.languages or named):
+        reading = replace(reading, languages=tuple(name for name in reading.languages if name in reading.reads))
     return replace(plan, readings={**plan.readings, role: reading})
 
 
@@ -147,7 +151,7 @@ def score_choices(plan: Plan, inputs: Inputs, model: LanguageModel, progress: Pr
     if refused:
         result.summary["unscorable"] = refused
         result.summary["warnings"].append(
-            f"{counted(len(refused), 'item')} could not be scored, and are in no figure. The first is "
+            f"{counted(len(refused), 'item')} could not be scored, and went into no figure. The first is "
             f"{refused[0]['cause']}."
         )
     return result
@@ -156,7 +160,11 @@ def score_choices(plan: Plan, inputs: Inputs, model: LanguageModel, progress: Pr
 def why_no_bits(plan: Plan, inputs: Inputs, model: LanguageModel, name: str) -> str | None:
     if model.kind != "causal":
         return f"bits per character need a model that reads from left to right, and this one is {model.kind}"
-    return None if _text_for(plan, inputs, model, name) else "the tokenizer cannot represent this script"
+    if _text_for(plan, inputs, model, name):
+        return None
+    shown = inputs.texts[name].shown(_text_scheme(plan, inputs, name)).corpus.documents
+    lacking = model.tokenizer.lacking_characters(piece.text for piece in shown)[:NAMED_CHARACTERS]
+    return f"the tokenizer cannot represent the bundled text, as it lacks {' '.join(lacking) or 'its words'}"
 
 
 def measure_text(plan: Plan, inputs: Inputs, model: LanguageModel, name: str, progress: Progress) -> Result:
@@ -186,6 +194,8 @@ def _text_for(plan: Plan, inputs: Inputs, model: LanguageModel, name: str) -> Pr
     text = inputs.texts[name]
     if plan.texts:
         return text
+    spelt = partial(respelling_for(model.tokenizer), is_english=_language_of(plan, name) == "english")
+    text = text.part(in_blocks([replace(piece, text=spelt(piece.text)) for piece in text.corpus.documents]))
     pieces = zip(
         text.corpus.documents, text.shown(_text_scheme(plan, inputs, name)).corpus.documents, strict=True
     )

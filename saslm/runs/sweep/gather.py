@@ -38,6 +38,7 @@ LIMITS = (
 )
 _LOST = "Left out, since the files are gone and the stored results are of other items or settings: {}."
 _ROUNDING = 1e-4  # by which one model's figures may differ between devices
+_HALF_PRECISION = 1e-3  # and its bits, once its weights are rounded to 16 bits
 
 
 @dataclass(frozen=True)
@@ -171,9 +172,26 @@ def _repeats(entrants: Mapping[str, Entrant], records: Mapping[str, CheckpointRe
             rivals = (other for other in alike if other.run == each.run or len(run) == 1)
             if original := next((other for other in rivals if _agree(other.figures, each.figures)), None):
                 repeats[each.name] = original.name
+            elif records[each.name].get("is_final") and (
+                rounded := _rounded_from(each, run[: run.index(each)])
+            ):
+                repeats[each.name] = repeats.get(rounded.name, rounded.name)
             else:
                 alike.append(each)
     return repeats
+
+
+def _rounded_from(final: Entrant, earlier: Sequence[Entrant]) -> Entrant | None:
+    """The checkpoint whose bits a final model has, but for being saved in half precision."""
+
+    def gap(other: Entrant) -> float:
+        own, others = ([f.value for f in each.figures if f.measure.unit == "bits"] for each in (final, other))
+        return max(
+            (abs(one / two - 1) for one, two in zip(own, others, strict=False) if two), default=math.inf
+        )
+
+    nearest = min(earlier, key=gap, default=None)
+    return nearest if nearest and gap(nearest) < _HALF_PRECISION else None
 
 
 def _agree(first: Sequence[Figure], second: Sequence[Figure]) -> bool:

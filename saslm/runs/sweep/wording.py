@@ -36,7 +36,9 @@ def unranked_in_words(entrants: Mapping[str, Entrant], contests: Sequence[Contes
     }
     if len(entrants) < 2:
         return
-    if not contests:
+    if not contests and any(each.reading.reads for each in entrants.values()):
+        yield "None is named the best: the tokenizer loses part of this text, so no figure can be compared."
+    elif not contests:
         yield "None is named the best: checkpoints are ranked only on a language that they read."
     elif idle := [run for run in runs if not entered[run]]:
         yield f"Runs that read none of these languages are not ranked: {listed(idle)}."
@@ -48,12 +50,16 @@ def unranked_in_words(entrants: Mapping[str, Entrant], contests: Sequence[Contes
 
 
 def left_out_in_words(records: Sequence[CheckpointRecord]) -> Iterator[str]:
+    hashes = {each["model"]: each["model_hash"] for each in records}
     repeats = grouped([each for each in records if each.get("same_as")], lambda each: each.get("same_as"))
     for original, copies in repeats.items():
         names = listed([each["model"] for each in copies])
         if len(copies) == 1 and copies[0].get("is_final") and copies[0]["model"] != "final":
             names = f"The final model, {names},"
-        yield f"{names} {'have' if copies[1:] else 'has'} the weights of {original}, which count once."
+        if all(each["model_hash"] == hashes[original] for each in copies):
+            yield f"{names} {'have' if copies[1:] else 'has'} the weights of {original}, which count once."
+        else:
+            yield f"{names} can be told from {original} only by rounding, so they count once."
     if gone := [each["model"] for each in records if each.get("is_gone") and not each["cause"]]:
         yield f"The files of {listed(gone)} are gone, so the stored results are used."
     if broken := [each["model"] for each in records if each["cause"]]:
