@@ -8,7 +8,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from saslm.bpc.figures import BPC, XZ_SHOWS_LITTLE, figures_of, standing_of, was_shown_easier_text
+from saslm.bpc.figures import (
+    BPC,
+    UNREAD,
+    XZ_SHOWS_LITTLE,
+    figures_of,
+    is_unread,
+    share_of_guessing,
+    standing_of,
+    was_shown_easier_text,
+)
 from saslm.bpc.layout import both_orders, order_changes, rival_by_line
 from saslm.bpc.records import (
     Entry,
@@ -91,6 +100,7 @@ def conclude(
     of_layout = _turns_on_layout(entries)
     of_layout = of_layout or (_turns_on_layout(whole_lines["items"]) if whole_lines else [])
     seen = [*of_layout, *_unequal_windows(entries), *[ONE_SEED] * (_seeds(entries) == 1)]
+    seen += [f"{UNREAD.capitalize()}."] * is_unread(list(map(share_of_guessing, entries)))
     reasons = list(dict.fromkeys([*withheld, *seen])) if len(entries) > 1 else []
     in_part = _too_much_left_out(whole_lines) if whole_lines and len(entries) > 1 else []
     if len(_fair(entries)) < 2:  # The whole lines give the only ranking.

@@ -94,6 +94,7 @@ class TaskScores:
     declared: tuple[Measure, ...] = ()  # the measures that its task names, if it names them
     withheld: str | None = None  # why no comparison of it may have a verdict
     is_cut: bool = False  # some of its text did not fit the model's window
+    share_of_guessing: float | None = None  # its bits over those of even guessing
     window: tuple[int, int | None] | None = None  # the one used, and a longer one that the model did worse in
     line_by_line: LineByLine | None = None
     is_starter: bool = False
@@ -132,6 +133,9 @@ class _Measured(TypedDict):
     name: str
     window: NotRequired[int | None]
     shortened_from: NotRequired[int]
+    vocab: NotRequired[int | None]
+    tokens: NotRequired[int | None]
+    bits: NotRequired[float | None]
     line_by_line: NotRequired[LineByLine]
     documents: NotRequired[list[_Unit] | None]
     blocks: NotRequired[list[_Unit]]

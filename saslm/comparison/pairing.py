@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
+from saslm.bpc.figures import UNREAD, is_unread
 from saslm.bpc.layout import both_orders, rival_by_line
 from saslm.bpc.ranking import are_level
 from saslm.comparison.differences import Measured, mean_value

@@ -53,6 +53,7 @@ SETS = (
         warning="The works of data:dcs are in most Sanskrit corpora, so a model may have seen them. "
         "--train-corpus leaves out what is in the text that you give it.",
         reads_train_corpus=True,
+        version=2,
     ),
     NamedSet(
         "multiblimp-sanskrit",

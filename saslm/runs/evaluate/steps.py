@@ -106,7 +106,9 @@ def with_reading(plan: Plan, inputs: Inputs, model: LanguageModel, role: str = "
         reading = find(languages=[*named, *reading.languages])
     # A baseline that reads no language is a floor in any.
     if role == "baseline" and reading.reads and plan.reading().reads and not (plan.languages or named):
-        reading = replace(reading, languages=tuple(name for name in reading.languages if name in reading.reads))
+        reading = replace(
+            reading, languages=tuple(name for name in reading.languages if name in reading.reads)
+        )
     return replace(plan, readings={**plan.readings, role: reading})
 
 
