@@ -21,7 +21,7 @@ EVEN_GUESSING = "even guessing"
 # Random weights favour some tokens, and by luck those may be the text's common ones. That saves up to this
 # share of the bits of even guessing, however long the text is.
 LUCK_OF_RANDOM_WEIGHTS = 0.05
-SURE_AND_WRONG = 1.5  # times the bits of even guessing
+SURE_AND_WRONG = 1.25  # times the bits of even guessing
 UNREAD = "no model predicts this text better than even guessing, and on such text the least trained one wins"
 ON_WHOLE_LINES = "It is measured only on the lines that the tokenizer gives back whole."
 # The baselines pay for what a conversion drops. Past this share of the words, that could decide a test.

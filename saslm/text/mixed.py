@@ -20,7 +20,7 @@ _LATIN = re.compile("[a-zA-Z]")
 
 @dataclass(frozen=True)
 class Sanskrit:
-    """`share` is of the text's length."""
+    """`share` is of the text's length. A lone term, as in brackets, counts for nothing."""
 
     scheme: str
     share: float = 1.0
@@ -58,7 +58,8 @@ def sanskrit_in(texts: Sequence[tuple[str, str | None]]) -> list[Sanskrit | None
         text = texts[at][0]
         if at in marked:
             scheme = in_ascii if all(map(str.isascii, marked[at])) else with_diacritics
-            found[at] = Sanskrit(scheme, sum(map(len, marked[at])) / len(text))
+            running = [each for each in marked[at] if each.split()[1:] or 2 * len(each) > len(text)]
+            found[at] = Sanskrit(scheme, sum(map(len, running)) / len(text))
         elif 2 * len(marked) > len(latin) and is_sanskrit(text, usual):
             found[at] = Sanskrit(usual)
     return found

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 from itertools import islice
 
 import pytest
@@ -105,8 +106,8 @@ def test_nothing_is_claimed_of_random_weights_with_a_good_tokenizer(run, iast, t
     assert first == (
         "checkpoint-0 does not read Sanskrit, Urdu or English. Its tokenizer is made for Sanskrit, in IAST."
     )
-    assert second.startswith("checkpoint-0 is not shown to beat the cheats on any")
-    assert not [line for line in rest if "beats " in line]
+    assert second.startswith("checkpoint-0 is not shown to have learned grammar, nor any")
+    assert not [line for line in rest if "beats " in line or ") learned" in line]
 
 
 def test_an_even_guess_does_not_beat_the_cheats_by_its_tokenizer_alone():
@@ -268,3 +269,73 @@ def test_the_functions_give_what_the_commands_give(run, iast, tmp_path):
         saslm.evaluate(saslm.load_model(model), tmp_path / "e")
     with pytest.raises(TypeError, match="'itmes'"):
         saslm.sweep(iast, tmp_path / "e", itmes="x")
+
+
+def test_each_item_of_a_mixed_file_is_converted_or_left_by_itself(characters, iast):
+    plain = {"context": "राम वद", "options": ["वचन", "वचनः"], "answer": "वचन"}  # It has no sign in ASCII.
+    expected = [entry["logprob"] for entry in saslm.score(characters, [ITEM, ITEM, plain]).items]
+    in_hk = [converted(item, "hk") for item in (ITEM, ITEM, plain)]
+    assert [entry["logprob"] for entry in saslm.score(characters, in_hk).items] == expected
+    english = {
+        "context": "The word mokṣa means",
+        "options": ["liberation", "bondage"],
+        "answer": "liberation",
+    }
+    mixed = saslm.score(iast / "checkpoint-120", [converted(ITEM, "slp1"), *[english] * 3, ITEM])
+    assert mixed.items[0]["logprob"] == mixed.items[-1]["logprob"]
+    assert mixed.items[1]["bytes"] == [len("liberation"), len("bondage")]
+
+
+@pytest.mark.parametrize(
+    "context",
+    [
+        "Rama married",
+        "sattva, rajas,",
+        "subah hui aur sab log apne kaam par aaye",
+        "It is bliss (ānanda), or",
+    ],
+)
+def test_names_terms_and_roman_urdu_are_not_taken_for_sanskrit(bilingual, context):
+    item = {"context": context, "options": ["Sita", "tamas"], "answer": "Sita"}
+    assert saslm.score(bilingual, [item]).settings["model_scheme"] is None
+
+
+def test_no_checkpoint_wins_on_a_text_that_none_reads(run, iast, tmp_path):
+    (tmp_path / "text.txt").write_text("\n".join(bundled("urdu")[:20]), "utf-8")
+    models = [flag for step in (0, 120) for flag in ("--checkpoint", iast / f"checkpoint-{step}")]
+    assert said(run("bpc", tmp_path / "text.txt", *models).stdout)[0].startswith(
+        "No model is named the best."
+    )
+    swept = saslm.sweep(iast, tmp_path / "out", texts=tmp_path / "text.txt", tasks="bpc")
+    assert "ranks first" not in " ".join(swept.summary["verdict"])
+
+
+@pytest.mark.parametrize(
+    ("lines", "reads"),
+    [
+        ([line.lower() for line in bundled("english")], "English"),
+        ([line.replace(" ", "") for line in bundled("sanskrit")], "Sanskrit, in Devanagari"),
+    ],
+    ids=["no capitals", "no spaces"],
+)
+def test_the_bundled_text_is_spelt_in_the_letters_that_a_model_has(tmp_path, lines, reads):
+    model = nanogpt_run(tmp_path / "run", lines, (200,)) / "ckpt_200.pt"
+    manifest = saslm.evaluate(model, tmp_path / "out", tasks="bpc")
+    assert manifest.summary["reading"] == [f"ckpt_200.pt reads {reads}."]
+    assert read_result(tmp_path / "out" / "bpc.json").items[0]["chars"] == len("".join(lines))
+
+
+def test_a_baseline_is_compared_only_on_a_language_that_it_reads(run, bilingual, characters, tmp_path):
+    saslm.evaluate(bilingual, tmp_path, baseline=characters, limit=2, written=False)
+    assert [path.name for path in (tmp_path / "baseline").glob("bpc*")] == ["bpc-sanskrit.json"]
+    assert "urdu-grammar" not in read_result(tmp_path / "baseline" / "score.json").summary["tasks"]
+    assert "values agree" in run("evaluate", "--verify", tmp_path).stdout
+
+
+def test_a_final_model_in_half_precision_counts_once(iast, tmp_path):
+    folder = shutil.copytree(iast, tmp_path / "run")
+    last = shutil.copytree(folder / "checkpoint-120", folder / "final")
+    transformers.AutoModelForCausalLM.from_pretrained(last, dtype=torch.bfloat16).save_pretrained(last)
+    summary = saslm.sweep(folder, tmp_path / "out", tasks="bpc").summary
+    assert summary["ranking"] == ["checkpoint-120", "checkpoint-0"]
+    assert "is still improving" in " ".join(summary["verdict"])
