@@ -26,8 +26,8 @@ def _urdu_grammar(request: Request) -> Rows:
 SETS = (
     NamedSet(
         "sanskrit-grammar",
-        "Crossed pairs for 23 points of Sanskrit, in two levels: its grammar, and its sandhi and metre.",
-        "3,680 items",
+        "Crossed pairs for 27 points of Sanskrit, in two levels: its grammar, and its sandhi and metre.",
+        "4,320 items",
         "MIT",
         "saslm, with forms derived by vidyut",
         {"items": _sanskrit_grammar},

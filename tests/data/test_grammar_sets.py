@@ -1,5 +1,6 @@
 """The generated sets: their design, their Sanskrit grammar, and what models that know nothing get."""
 
+import gzip
 import json
 import math
 import re
@@ -31,7 +32,7 @@ from saslm.tasks.grammar.sanskrit.sentences import crossed, in_devanagari, write
 from saslm.text.schemes import to_slp1, transliterate
 
 # A change to a set's rows needs a new version in the catalogue, once the old one is released.
-LABELS = {"sanskrit-grammar": "sanskrit-grammar/2/6b0db414", "urdu-grammar": "urdu-grammar/2/45d8ddc5"}
+LABELS = {"sanskrit-grammar": "sanskrit-grammar/2/50fbed63", "urdu-grammar": "urdu-grammar/2/45d8ddc5"}
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +97,7 @@ def grammar_points(sets):
 
 def test_each_point_of_grammar_has_80_pairs_in_enough_clusters(sets):
     points = grammar_points(sets)
-    assert len(points) == 16
+    assert len(points) == 20
     for name, found in points.items():
         assert len(found) == 80 and len({first["document"] for first, _ in found}) >= 15, name
 
@@ -122,7 +123,7 @@ def test_a_grammar_pair_is_refused_unless_it_ends_alike_as_drawn_and_as_written(
 
 def test_the_copy_model_is_near_chance_on_each_point_of_grammar(sets):
     def crossed_score(first, second):
-        options = [" " + option for option in first["options"]]
+        options = [first["delimiter"] + option for option in first["options"]]
         (a, b), (c, d) = (copying.logprobs(row["context"], options) for row in (first, second))
         return 1 / (1 + math.exp(-(a - b + d - c)))
 
@@ -160,11 +161,35 @@ def test_a_deciding_word_neither_rhymes_nor_loses_its_ending(first, second, targ
 
 
 def test_few_subjects_have_a_demonstrative(sets):
-    firsts = [to_slp1(row["context"], "devanagari") for row in family(sets, "verb number")]
+    rows = [row for row in family(sets, "verb number") if "pronoun" not in row["family"]]
+    firsts = [to_slp1(row["context"], "devanagari") for row in rows]
     pointed = [
         text for text in firsts if re.match("(sa|sA|te|tAH?|eza|ezA|ete|etA|ayaM|iyaM|ime|imA) ", text)
     ]
     assert 0 < len(pointed) < len(firsts) / 5
+
+
+def test_the_forms_of_the_easy_points_are_common(shared_data):
+    with gzip.open(shared_data / "dcs" / "train.jsonl.gz", "rt", encoding="utf-8") as file:
+        counts = Counter(word for line in file for word in json.loads(line)["text"].split())
+    forms = {form for row in lexicon.table("easy") for form in row["forms"].split()} - {"-"}
+    spellings = {form: {form, re.sub("uḥ$", "ur", form)} for form in forms}
+    assert [form for form in forms if sum(counts[spelt] for spelt in spellings[form]) < 20] == []
+
+
+def test_an_easy_subject_calls_for_its_ending(sets):
+    endings = {
+        "verb number": {"sa": "(?<!n)ti|a|O|It", "te": "nti|uH|an"},
+        "verb person": {"aha": "mi", "tva": "[sz]i", "BavA": "ti"},
+        "participle gender": {"sa|aya": "aH", "sA|iya": "A"},
+        "participle number": {"sa|aha": "aH", "te|vaya": "AH"},
+    }
+    for name, by_subject in endings.items():
+        for row in family(sets, f"{name}, pronoun"):
+            text = to_slp1(row["context"] + row["delimiter"] + row["answer"], "devanagari")
+            assert any(re.fullmatch(rf"({s}).*({e}) \.", text) for s, e in by_subject.items()), text
+            # Alone, te could be a dual object. Before a voiced sound, vīrāḥ would look feminine.
+            assert not text.startswith("te") or re.match(r"te (\w+ )?(sarve|rAjAn|(vIr|nar)A[HsS])", text)
 
 
 @pytest.mark.parametrize(

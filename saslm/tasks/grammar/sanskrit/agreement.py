@@ -24,7 +24,7 @@ ATTRACTORS = ("companion", "genitive", "clause")
 SEXES = ("masculine", "feminine")
 _ONE_OR_TWO = "1.4.22 dvyekayor dvivacanaikavacane"
 NUMBER_SUTRAS = {"singular": _ONE_OR_TWO, "dual": _ONE_OR_TWO, "plural": "1.4.21 bahuṣu bahuvacanam"}
-_PERSON_SUTRAS = {
+PERSON_SUTRAS = {
     "first": "1.4.107 asmady uttamaḥ",
     "second": "1.4.105 yuṣmady upapade samānādhikaraṇe sthāniny api madhyamaḥ",
     "third": "1.4.108 śeṣe prathamaḥ",
@@ -89,7 +89,7 @@ def _verb_in(numbers: Sequence[str], random: Random, kind: str) -> Pair:
 
 
 def verb_person(random: Random, kind: str) -> Pair:
-    persons = sorted(random.sample(sorted(_PERSON_SUTRAS), 2))
+    persons = sorted(random.sample(sorted(PERSON_SUTRAS), 2))
     number = "singular" if "third" in persons else random.choice(("singular", "plural"))
     scene = random.choice(scenes(*PEOPLE)) if kind == "phrase" else _any_deed(random)
     tense = random.choice(_TENSES)
@@ -111,7 +111,7 @@ def verb_person(random: Random, kind: str) -> Pair:
     middle = scene.middle(random, tense if kind == "phrase" else None)
     openings = [[*start, *more, *middle] for start, more in zip(starts, between, strict=True)]
     forms = [scene.verb.form(tense, person, number) for person in persons]
-    reasons = [Reason(f"the subject is in the {p} person", _PERSON_SUTRAS[p]) for p in persons]
+    reasons = [Reason(f"the subject is in the {p} person", PERSON_SUTRAS[p]) for p in persons]
     return contrasted(
         openings, forms, reasons, f"{_verb_contrast(persons, tense, scene.verb)} {number}{third}"
     )
@@ -158,7 +158,7 @@ def adjective_gender(random: Random, kind: str) -> Pair:
     openings = [[*start, *middle] for start in subjects(random, heads, ["singular"] * 2)]
     forms = [decline(adjective, head.cell("nominative")) for head in heads]
     contrast = f"adjective in -{iast(adjective[-1])} masculine/feminine, {stem_class(*heads)}"
-    return contrasted(openings, forms, _agreeing("an adjective", "gender", SEXES), contrast)
+    return contrasted(openings, forms, agreeing("an adjective", "gender", SEXES), contrast)
 
 
 def adjective_number(random: Random, kind: str) -> Pair:
@@ -176,7 +176,7 @@ def adjective_number(random: Random, kind: str) -> Pair:
         raise Redraw  # Sukhinaḥ is also "the happy one's".
     contrast = f"adjective in -{iast(adjective[-1])} singular/plural, {gender}, {name}"
     openings = [[*start, *middle] for start in starts]
-    return contrasted(openings, forms, _agreeing("an adjective", "number", numbers), contrast)
+    return contrasted(openings, forms, agreeing("an adjective", "number", numbers), contrast)
 
 
 def _any_state(random: Random) -> tuple[list[str], str, list[str]]:
@@ -205,7 +205,7 @@ def participle_gender(random: Random, kind: str) -> Pair:
     middle, starts = scene.middle(random), subjects(random, heads, ["singular"] * 2)
     openings = [[*start, *more, *middle] for start, more in zip(starts, between, strict=True)]
     contrast = f"participle in -{iast(forms[0][-2:])} masculine/feminine, {stem_class(*heads)}"
-    return contrasted(openings, forms, _agreeing("a participle", "gender", SEXES), contrast, rest)
+    return contrasted(openings, forms, agreeing("a participle", "gender", SEXES), contrast, rest)
 
 
 def participle_case(random: Random, kind: str) -> Pair:
@@ -227,8 +227,8 @@ def participle_case(random: Random, kind: str) -> Pair:
     forms = [scene.verb.present_participle(gender, case) for case in cases]
     contrast = f"participle nominative/accusative after {lemma}, {tense}, {gender} {stem_class(head)}"
     openings = [[*clause, *middle] for clause in clauses]
-    return contrasted(openings, forms, _agreeing("a participle", "case", cases), contrast)
+    return contrasted(openings, forms, agreeing("a participle", "case", cases), contrast)
 
 
-def _agreeing(word: str, feature: str, values: Sequence[str]) -> list[Reason]:
+def agreeing(word: str, feature: str, values: Sequence[str]) -> list[Reason]:
     return [Reason(f"{word} has the {feature} of its noun, here {value}") for value in values]

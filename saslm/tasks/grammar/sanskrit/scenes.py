@@ -121,7 +121,7 @@ def contrasted(
     """A crossed pair in which no word that differs rhymes with its target, or loses its ending by sandhi."""
     for opening, other, target in zip(openings, openings[::-1], targets, strict=True):
         for word, following in pairwise([*opening, target]):
-            if word not in other and (rhyme(word) == rhyme(target) or _blurred(word, following[0])):
+            if word not in other and (rhyme(word) == rhyme(target) or blurred(word, following[0])):
                 raise Redraw
     return crossed(openings, targets, reasons, contrast, rest)
 
@@ -132,7 +132,7 @@ def rhyme(word: str) -> str:
     return re.sub(f".*(?=[{VOWELS}])", "", word)
 
 
-def _blurred(word: str, sound: str) -> bool:
+def blurred(word: str, sound: str) -> bool:
     """Whether sandhi with this sound hides the ending, as in bālā vasanti, nṛpa iha and munī rakṣati."""
     if word.endswith(("A", "AH")):
         return sound not in _VOICELESS

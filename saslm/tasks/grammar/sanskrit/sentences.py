@@ -40,12 +40,16 @@ def crossed(
     contrast: str,
     rest: Sequence[str] = (),
     stop: str = STOP,
+    gaps: tuple[str, ...] = (" ",),
 ) -> Pair:
-    """Each opening, then its target, then the `rest`. The sandhi at the gap must suit both targets."""
+    """Each opening, then its target, then the `rest`.
+
+    The sandhi at the gap must suit both targets, and leave one of the `gaps` at the end of the context.
+    """
     contexts = []
     for opening in openings:
         heads = {write([*opening, target]).removesuffix(target) for target in targets}
-        if len(heads) > 1 or not (head := heads.pop()).endswith(" "):
+        if len(heads) > 1 or not (head := heads.pop()).endswith(gaps):
             raise Redraw
         contexts.append(head)
     return Pair(contexts, [write([target, *rest]) + stop for target in targets], reasons, contrast)

@@ -5,7 +5,7 @@ from typing import Any
 from saslm.scoring.measures import Scoring
 from saslm.tasks.answers.choice import CHOICE_LIMIT, choice_cheats, choice_wording, grade_choice
 from saslm.tasks.grammar.pairs import Phenomenon, crossed_rows
-from saslm.tasks.grammar.sanskrit import agreement, government, pronouns, sound_points
+from saslm.tasks.grammar.sanskrit import agreement, easy, government, pronouns, sound_points
 from saslm.tasks.grammar.sanskrit.sentences import in_devanagari
 from saslm.tasks.task import Task
 
@@ -13,6 +13,7 @@ PAIRS_EACH = 80
 
 _DISTANCES = ("phrase", "phrase", "gerund")
 PHENOMENA = (
+    *easy.PHENOMENA,
     Phenomenon("verb number", agreement.verb_number, _DISTANCES, copyable=True),
     Phenomenon("verb number, attractor", agreement.verb_number, agreement.ATTRACTORS),
     Phenomenon("verb dual", agreement.verb_dual, _DISTANCES),
