@@ -54,11 +54,9 @@ def share_of_guessing(entry: Mapping[str, Any]) -> float | None:
 def is_unread(shares: Sequence[float | None]) -> bool:
     """Whether a text is in no language of these models: none beats a guess, and some are sure and wrong."""
     known = [share for share in shares if share is not None]
-    return (
-        len(known) == len(shares) > 1
-        and min(known) > 1 - LUCK_OF_RANDOM_WEIGHTS
-        and max(known) > SURE_AND_WRONG
-    )
+    if len(known) < max(2, len(shares)) or min(known) <= 1 - LUCK_OF_RANDOM_WEIGHTS:
+        return False
+    return max(known) > min(SURE_AND_WRONG, (1 + 2 * LUCK_OF_RANDOM_WEIGHTS) * min(known))
 
 
 def figures_of(

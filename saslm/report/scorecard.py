@@ -278,6 +278,8 @@ def _against_cheats(figures: Sequence[Figure]) -> str:
         )
     elif not ahead and len(below) == len(tested):
         said, below = f" is below the cheats on {in_words(below, MOST_NAMED)}", []
+    elif not ahead and len(tested) == 1 and (lone := next(iter(tested.values()))[0]).verdict is Verdict.BEATS:
+        said = f" beats only cheats that have read no corpus on {_task_in_words(lone)}"
     elif not ahead:
         where = f"any of the {len(tested)} tasks" if len(tested) > 1 else next(iter(tested))
         said = f" is not shown to beat the cheats on {where}"

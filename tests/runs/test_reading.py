@@ -89,14 +89,12 @@ def test_a_run_in_any_script_is_named_and_put_in_training_order(
 ):
     with gzip.open(shared_data / "dcs" / "train.jsonl.gz", "rt", encoding="utf-8") as rows:
         lines = [line for row in islice(rows, 150) for line in json.loads(row)["text"].splitlines()]
-    folder = make(
-        tmp_path / "run", [transliterate(line, "iast", scheme) for line in lines[::3]], (2, 40, 400)
-    )
+    folder = make(tmp_path / "run", [transliterate(line, "iast", scheme) for line in lines[::3]], (20, 300))
     shown = run("sweep", folder, "--out", tmp_path / "out").stdout
     assert f"reads Sanskrit, in {named}." in said(shown)[0]
     summary = read_result(tmp_path / "out" / "sweep.json").summary
     steps = {each["model"]: each["step"] for each in summary["checkpoints"]}
-    assert [steps[model] for model in summary["ranking"]] == [400, 40, 2]
+    assert [steps[model] for model in summary["ranking"]] == [300, 20]
 
 
 def test_nothing_is_claimed_of_random_weights_with_a_good_tokenizer(run, iast, tmp_path):

@@ -205,6 +205,6 @@ def test_several_model_schemes_pair_with_the_sources(run):
     stored = [
         saslm.read_result(Path("out", each["folder"], "bpc.json")) for each in result.summary["checkpoints"]
     ]
-    assert [each.settings["model_scheme"] for each in stored] == [["hk"], ["slp1"]]
+    assert [each.settings["model_scheme"] for each in stored] == ["hk", "slp1"]
     assert sorted(result.summary["ranking"]) == ["a", "b"]
     assert "is given 2 times, for 1" in run("sweep", "a", *flags, "--model-scheme", "slp1", status=2).stderr

@@ -81,7 +81,7 @@ def test_the_script_is_found_later_under_the_same_names_and_a_resumed_run_keeps_
     module, logged = train(tmp_path, Unseen(rows_of("sanskrit", "hk")))
     assert [names(entry) for entry in logged] == [EVERY_LANGUAGE] * 2
     first, later = said(caplog)
-    assert "does not read" in first and "Sanskrit, in Harvard-Kyoto" in later
+    assert "does not yet read" in first and "Sanskrit, in Harvard-Kyoto" in later
     assert logged[-1]["eval_bpc-sanskrit"] == in_script(module, "hk") < in_script(module, "devanagari") / 2
     _, resumed = train(tmp_path, Unseen(rows_of("sanskrit", "hk")), resume=True, steps=21)
     assert [(entry["step"], names(entry)) for entry in resumed] == [(n, EVERY_LANGUAGE) for n in (10, 20, 21)]
