@@ -32,7 +32,7 @@ from saslm.tasks.grammar.sanskrit.sentences import crossed, in_devanagari, write
 from saslm.text.schemes import to_slp1, transliterate
 
 # A change to a set's rows needs a new version in the catalogue, once the old one is released.
-LABELS = {"sanskrit-grammar": "sanskrit-grammar/2/50fbed63", "urdu-grammar": "urdu-grammar/2/45d8ddc5"}
+LABELS = {"sanskrit-grammar": "sanskrit-grammar/2/410d307b", "urdu-grammar": "urdu-grammar/2/45d8ddc5"}
 
 
 @pytest.fixture(scope="module")
@@ -178,18 +178,35 @@ def test_the_forms_of_the_easy_points_are_common(shared_data):
 
 
 def test_an_easy_subject_calls_for_its_ending(sets):
+    one, many = "saH ezaH ayam kaScit sarvaH anyaH ekaH BavAn", "te ete ime kecit sarve anye bahavaH BavantaH"
+    she = "sA ezA iyam kAcit anyA ekA BavatI"
     endings = {
-        "verb number": {"sa": "(?<!n)ti|a|O|It", "te": "nti|uH|an"},
-        "verb person": {"aha": "mi", "tva": "[sz]i", "BavA": "ti"},
-        "participle gender": {"sa|aya": "aH", "sA|iya": "A"},
-        "participle number": {"sa|aha": "aH", "te|vaya": "AH"},
+        "verb number": {one: "(?<!n)t[iuea]|[^t]a|O|t|(?<!i)[rB]e", many: "nt[iuea]|uH|an|ire"},
+        "verb person": {"aham": "mi|[yh]e", "tvam": "[sz][ie]", "BavAn BavatI": "t[ie]"},
+        "participle gender": {one: "aH|uH|An|svI", she: "A|(in|at|Dv)I"},
+        "participle number": {
+            f"{one} aham tvam": "[^yv]aH|[iu]H",
+            she: "A",
+            f"{many} vayam yUyam tAH etAH kAScit": "AH|a[yv]aH",
+        },
     }
     for name, by_subject in endings.items():
-        for row in family(sets, f"{name}, pronoun"):
-            text = to_slp1(row["context"] + row["delimiter"] + row["answer"], "devanagari")
-            assert any(re.fullmatch(rf"({s}).*({e}) \.", text) for s, e in by_subject.items()), text
-            # Alone, te could be a dual object. Before a voiced sound, vīrāḥ would look feminine.
-            assert not text.startswith("te") or re.match(r"te (\w+ )?(sarve|rAjAn|(vIr|nar)A[HsS])", text)
+        for pair in pairs(family(sets, f"{name}, pronoun")):
+            pronouns = to_slp1(pair[0]["document"].split()[0], "iast").split("/")
+            for pronoun, row in zip(pronouns, pair, strict=True):
+                text = to_slp1(row["context"] + row["delimiter"] + row["answer"], "devanagari")
+                (ending,) = (each for subjects, each in by_subject.items() if pronoun in subjects.split())
+                assert re.search(rf"({ending}) \.$", text), text
+                # Alone, these could be dual objects. Before a voiced sound, vīrāḥ would look feminine.
+                if pronoun in ("te", "ete", "ime", "anye"):
+                    assert re.search(f"{pronoun[1:]} (sarve|rAjAn|munay|[a-zA-Z]+A[HsS])", text), text
+
+
+def test_no_one_contrast_carries_an_easy_point_and_no_pronoun_opens_it(sets):
+    for name, found in grammar_points(sets).items():
+        if name.endswith(", pronoun"):
+            assert max(Counter(first["document"] for first, _ in found).values()) <= 12, name
+            assert all(first["context"][:12] == second["context"][:12] for first, second in found), name
 
 
 @pytest.mark.parametrize(
