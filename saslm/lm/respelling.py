@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from string import ascii_lowercase, ascii_uppercase
 
-from saslm.errors import InputError
 from saslm.lm.tokenizer import TextTokenizer
 
 _STOPS, _PAUSES = "।॥|.۔?؟", ",،;:"
@@ -29,9 +28,9 @@ class Respelling:
 
 def respelling_for(tokenizer: TextTokenizer) -> Respelling:
     # A text with no dandas ends its lines instead. With nothing there, one option could be another's opening.
-    line_end = "\n" if _takes(tokenizer, "\n") and tokenizer.encode("\n") else ""
+    line_end = "\n" if tokenizer.takes("\n") and tokenizer.encode("\n") else ""
     lacking = tokenizer.lacking_characters([_STOPS + _PAUSES + "ṃṁ"])
-    letters = {} if _takes(tokenizer, " ") else {" ": ""}
+    letters = {} if tokenizer.takes(" ") else {" ": ""}
     if "ṃ" in lacking and "ṁ" not in lacking:
         letters["ṃ"] = "ṁ"
     return Respelling(
@@ -40,11 +39,3 @@ def respelling_for(tokenizer: TextTokenizer) -> Respelling:
         any(map(tokenizer.represents, ascii_lowercase))
         and not any(map(tokenizer.represents, ascii_uppercase)),
     )
-
-
-def _takes(tokenizer: TextTokenizer, text: str) -> bool:
-    try:
-        tokenizer.encode(text)
-    except InputError:
-        return False
-    return True

@@ -80,6 +80,14 @@ class TextTokenizer:
                 return whole[len(head) :]
         return self.encode(text)
 
+    def takes(self, text: str) -> bool:
+        """Whether the text can be encoded at all, even with a loss."""
+        try:
+            self.encode(text)
+        except InputError:
+            return False
+        return True
+
     def represents(self, text: str) -> bool:
         """Whether the text's letters survive being tokenized. Spacing is not compared."""
         try:

@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from saslm.data.download import Announce, silent
 from saslm.items.item import ChoiceItem, Item
@@ -187,10 +188,12 @@ def _measured(model: LanguageModel, samples: Sequence[Sample], schemes: Collecti
     return [whole.get(at, each) for at, each in enumerate(first)]
 
 
-def _best_of_each_language(samples: Iterable[Sample]) -> list[Sample]:
-    """The cheapest first. Of two schemes that cost the same, the earlier."""
+def _best_of_each_language(
+    samples: Iterable[Sample], key: Callable[[Sample], Any] = lambda each: each.cost
+) -> list[Sample]:
+    """The lowest by `key` first. Of two schemes that are level, the earlier."""
     best: dict[str, Sample] = {}
-    for sample in sorted(samples, key=lambda each: each.cost):
+    for sample in sorted(samples, key=key):
         best.setdefault(sample.language, sample)
     return list(best.values())
 
@@ -240,10 +243,7 @@ def _made_for(samples: Sequence[Sample]) -> list[Sample]:
             fitting = [each for each in samples if each.language == "english"] or list(samples[:1])
         if len({each.language for each in fitting}) > 1:  # It has a token for any character.
             fitting = list(samples)
-    best: dict[str, Sample] = {}
-    for sample in sorted(fitting, key=lambda each: (each.scheme != "devanagari", each.length)):
-        best.setdefault(sample.language, sample)
-    return list(best.values())
+    return _best_of_each_language(fitting, lambda each: (each.scheme != "devanagari", each.length))
 
 
 def _letters_of(sample: Sample) -> str:

@@ -48,7 +48,7 @@ class Decided:
 def options_key(plan: Plan, inputs: Inputs) -> str:
     """A digest of the options that bear on a reading."""
     flags = (plan.languages, plan.model_scheme, plan.model.start_token, plan.model.add_start_token)
-    return digest([flags, sorted(plan.tasks), sorted(_schemes(inputs))])
+    return digest([flags, sorted(plan.tasks), sorted(inputs.schemes)])
 
 
 def reading_now(plan: Plan, inputs: Inputs, model: LanguageModel, decided: Decided) -> Reading:
@@ -58,7 +58,7 @@ def reading_now(plan: Plan, inputs: Inputs, model: LanguageModel, decided: Decid
         return earlier
     languages = plan.languages or decided.languages
     if not languages and decided.trained_on:
-        languages = (*decided.trained_on, *find_reading(model, schemes=_schemes(inputs)).reads)
+        languages = (*decided.trained_on, *find_reading(model, schemes=inputs.schemes).reads)
     reading = with_reading(replace(plan, languages=languages), inputs, model).reading()
     if reading.is_scheme_given or (reading.basis == "bits" and reading.found_scheme):
         return reading
@@ -69,10 +69,6 @@ def reading_now(plan: Plan, inputs: Inputs, model: LanguageModel, decided: Decid
 def _is_settled(reading: Reading, inputs: Inputs, decided: Decided) -> bool:
     if reading.basis != "bits":
         return reading.basis == "tokenizer"
-    if reading.is_scheme_given or not ("sanskrit" in reading.languages or _schemes(inputs)):
+    if reading.is_scheme_given or not ("sanskrit" in reading.languages or inputs.schemes):
         return True
     return "sanskrit" in reading.reads and decided.trained_scheme in (None, reading.scheme)
-
-
-def _schemes(inputs: Inputs) -> set[str]:
-    return (inputs.item_schemes or set()) | (inputs.text_schemes or set())

@@ -63,6 +63,11 @@ class Inputs:
     encodings: dict[str, list[Encoded | InputError]] = field(default_factory=dict)
     bundled: dict[tuple[str, ...], "Inputs"] = field(default_factory=dict)  # by languages
 
+    @property
+    def schemes(self) -> set[str]:
+        """Those of the user's Sanskrit, in items or text."""
+        return (self.item_schemes or set()) | (self.text_schemes or set())
+
 
 def read_inputs(plan: Plan, announce: Announce = silent) -> Inputs:
     """What the user named. `with_bundled` adds the rest, once it is known what the model reads."""

@@ -98,8 +98,7 @@ def with_reading(plan: Plan, inputs: Inputs, model: LanguageModel, role: str = "
     """The plan with how this model reads, unless it has that. A baseline gets the languages of both."""
     if role in plan.readings:
         return plan
-    schemes = (inputs.item_schemes or set()) | (inputs.text_schemes or set())
-    find = partial(find_reading, model, scheme=plan.reading(role).scheme, schemes=schemes)
+    find = partial(find_reading, model, scheme=plan.reading(role).scheme, schemes=inputs.schemes)
     reading = find(languages=plan.languages if role == "model" else plan.reading().languages)
     named = {task.language for name in plan.tasks if not plan.items and (task := known_task(name))}
     if named.difference(reading.languages):  # A task that the user names is always scored.
@@ -238,11 +237,8 @@ def _why_not_asked(model: LanguageModel, items: Sequence[Item], model_scheme: st
 def _writes_english(tokenizer: TextTokenizer, instruction: str) -> bool:
     """Whether the tokenizer knows English. One that spells it in spare bytes was trained on none."""
     words = " ".join(re.findall("[a-z]+", instruction))
-    try:
-        tokenizer.encode(f"{instruction}{NEXT_QUESTION} Answer:")  # An uncased tokenizer takes this too.
-    except InputError:
-        return False
-    if not tokenizer.represents(words):
+    # An uncased tokenizer takes the capitals too, though it does not give them back.
+    if not (tokenizer.takes(f"{instruction}{NEXT_QUESTION} Answer:") and tokenizer.represents(words)):
         return False
     if tokenizer.hf is None or len(tokenizer.hf) < _BYTE_VOCABULARY:
         return True
