@@ -39,9 +39,10 @@ def tiny_gpt2(seed=0, window=512, vocabulary=BYTES + 1):
 
 
 def tiny_llama(tied=False):
-    """With a tokenizer that has one merge, since a GGUF file must have some."""
-    symbols = [*sorted(pre_tokenizers.ByteLevel.alphabet()), "an"]
-    bare = Tokenizer(models.BPE({symbol: index for index, symbol in enumerate(symbols)}, [("a", "n")]))
+    """With a tokenizer that has two merges, since transformers 5.17 cannot read a GGUF file with fewer."""
+    symbols = [*sorted(pre_tokenizers.ByteLevel.alphabet()), "an", "qq"]
+    merges = [("a", "n"), ("q", "q")]
+    bare = Tokenizer(models.BPE({symbol: index for index, symbol in enumerate(symbols)}, merges))
     bare.pre_tokenizer, bare.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
     tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=bare, bos_token=START, eos_token=START)
     torch.manual_seed(0)

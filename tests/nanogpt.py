@@ -24,7 +24,7 @@ class GPT(torch.nn.Module):
         self.head = torch.nn.Linear(config.n_embd, config.vocab_size)
 
     def forward(self, idx, targets=None):
-        hidden = self.tokens(idx) + self.places(torch.arange(idx.shape[1]))
+        hidden = self.tokens(idx) + self.places(torch.arange(idx.shape[1], device=idx.device))
         parts = self.mix(hidden).chunk(3, -1)
         hidden = hidden + torch.nn.functional.scaled_dot_product_attention(*parts, is_causal=True)
         if targets is None:

@@ -28,11 +28,11 @@ def all_logits(model: LanguageModel, ids: torch.Tensor) -> torch.Tensor:
     except Exception as error:
         if is_out_of_memory(error):
             raise
-        raise InputError(
-            f"the model failed on {ids.shape[1]} tokens ({first_line(error)})",
-            "Check that the tokenizer is the model's own, and give --window if its context is shorter.",
-            path=model.name,
-        ) from error
+        cause = f"the model failed on {ids.shape[1]} tokens ({first_line(error)})"
+        remedy = "Check that the tokenizer is the model's own, and give --window if its context is shorter."
+        if model.device != "cpu":
+            remedy = f"It ran on {model.device}: if its code needs the CPU, give --device cpu. {remedy}"
+        raise InputError(cause, remedy, path=model.name) from error
     logits = _logits_in(output, model)
     # A learned prompt has logits of its own, in front.
     return logits if model.is_transformers else logits[:, -ids.shape[1] :]

@@ -127,15 +127,16 @@ def check_ids(model: LanguageModel, rows: Iterable[Sequence[int]]) -> None:
 
 @contextmanager
 def running(model: LanguageModel) -> Iterator[None]:
-    """Evaluation mode without gradients or autocast. Each submodule's mode is put back afterwards."""
+    """Evaluation mode without gradients, autocast or TF32. Each submodule's mode is put back afterwards."""
     import torch
 
-    from saslm.lm.precision import without_autocast
+    from saslm.lm.precision import without_autocast, without_tf32
 
     modes = [(part, part.training) for part in model.module.modules()]
     model.module.eval()
     try:
-        with torch.no_grad(), nullcontext() if model.needs_autocast else without_autocast(model.module):
+        uncast = nullcontext() if model.needs_autocast else without_autocast(model.module)
+        with torch.no_grad(), uncast, without_tf32():
             yield
     except (RuntimeError, MemoryError) as error:
         if not is_out_of_memory(error):

@@ -1,4 +1,4 @@
-"""Running a model in its weights' own precision, though a training loop has put it under autocast."""
+"""Running a model in its weights' own precision, though a training loop has set autocast or TF32."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -21,6 +21,26 @@ def without_autocast(module: torch.nn.Module) -> Iterator[None]:
                 stack.callback(vars(part).__setitem__, "forward", part.forward)
                 vars(part)["forward"] = forward
         yield
+
+
+@contextmanager
+def without_tf32() -> Iterator[None]:
+    """Within this, float32 is multiplied as float32.
+
+    Most training scripts let a GPU round it to TF32, and cuDNN does so unasked in an LSTM or a convolution.
+    """
+    backends: Any = torch.backends
+    operations = (backends.cuda.matmul, backends.cudnn.conv, backends.cudnn.rnn, backends.mkldnn.matmul)
+    rounded = [(each, was) for each in operations if (was := each.fp32_precision) not in ("none", "ieee")]
+    for operation, _ in rounded:
+        operation.fp32_precision = "ieee"
+    try:
+        yield
+    finally:
+        for operation, was in rounded:
+            operation.fp32_precision = "none"  # One that only followed PyTorch's general setting does again.
+            if operation.fp32_precision != was:
+                operation.fp32_precision = was
 
 
 def has_autocast(module: torch.nn.Module) -> bool:

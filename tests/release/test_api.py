@@ -51,7 +51,7 @@ def test_a_model_in_training_is_left_as_it_was(call, build):
 
 def test_a_name_a_loaded_model_and_a_module_agree(tiny_checkpoint):
     loaded = saslm.load_model(tiny_checkpoint)
-    in_memory = saslm.score(tiny_gpt2(), ITEMS, tokenizer=byte_tokenizer())
+    in_memory = saslm.score(tiny_gpt2().to(loaded.device), ITEMS, tokenizer=byte_tokenizer())
     assert saslm.score(tiny_checkpoint, ITEMS).items == saslm.score(loaded, ITEMS).items == in_memory.items
 
 

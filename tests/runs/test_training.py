@@ -121,6 +121,26 @@ def test_under_bf16_the_numbers_are_those_of_the_saved_checkpoint(tmp_path, mixe
     assert [logged[-1], in_a_loop] == pytest.approx([saved, saved], abs=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("setting", "off"), [("cuda.matmul.allow_tf32", False), ("fp32_precision", "ieee")], ids=["old", "new"]
+)
+def test_tf32_is_off_while_measuring_and_then_still_obeys_its_switch(setting, off):
+    """In a process of its own, since PyTorch cannot unset what a script has set."""
+    script = f"""
+import torch, saslm
+from tests.runs.small import seeded
+b, (module, tokenizer, _), seen = torch.backends, seeded(), set()
+def state(): return tuple(op.fp32_precision for op in (b.cuda.matmul, b.cudnn.rnn, b.cudnn.conv))
+module.register_forward_hook(lambda *_: seen.add(state()))
+b.{setting} = {"tf32" if off else True!r}
+saslm.bits_per_character(module, [saslm.Document("a", "rama")], tokenizer=tokenizer)
+assert (seen, state()) == ({{("ieee",) * 3}}, ("tf32",) * 3), (seen, state())
+b.{setting} = {off!r}
+assert state()[0] == "ieee"
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])
+
+
 def test_a_model_that_runs_only_under_autocast_keeps_it():
     module = wide_llama()
     exact = saslm.metrics(module, byte_tokenizer(), **INPUTS)["bpc"]

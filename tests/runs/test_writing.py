@@ -64,7 +64,7 @@ class Reciter(torch.nn.Module):
 
     def forward(self, ids):
         states = np.zeros(ids.shape, dtype=int)
-        for at, tokens in enumerate(ids.numpy().T[1:], 1):
+        for at, tokens in enumerate(ids.cpu().numpy().T[1:], 1):
             states[:, at] = self.next[states[:, at - 1], tokens]
         return self.logits[states]
 
