@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from saslm.errors import InputError
@@ -13,12 +14,14 @@ PARQUET_MARK = b"PAR1"
 
 _BATCH_ROWS = 256
 _BYTES_PER_VALUE = 8
+# No real corpus packs a thousandfold, so a file that would have to is held to the limit even on disk.
+_MOST_PACKING = 1000
 
 
 def parquet_rows(source: bytes | AnyPath, name: AnyPath) -> Iterator[dict[str, Any]]:
     """Read a batch at a time, so that a file on disk may be of any size. Bytes in memory have a limit."""
     is_whole, size = isinstance(source, bytes), 0
-    if isinstance(source, bytes):
+    if isinstance(source, bytes) or Path(source).stat().st_size * _MOST_PACKING < MAX_FILE_BYTES:
         check_size(_unpacked_size(source, name), name)
     with _opened(source, name) as file:
         for column, count in Counter(file.schema_arrow.names).items():
@@ -32,7 +35,12 @@ def parquet_rows(source: bytes | AnyPath, name: AnyPath) -> Iterator[dict[str, A
             yield from map(_plain, batch.to_pylist())
 
 
-def _unpacked_size(data: bytes, name: AnyPath) -> int:
+def count_rows(source: bytes | AnyPath, name: AnyPath) -> int:
+    with _opened(source, name) as file:
+        return int(file.metadata.num_rows)
+
+
+def _unpacked_size(data: bytes | AnyPath, name: AnyPath) -> int:
     """About how many bytes its values take, found without unpacking them.
 
     The footer counts a repeated string once, so each use of a dictionary's entry is counted here.

@@ -21,7 +21,7 @@ from saslm.files.decode import (
 )
 from saslm.files.edition import Edition, declared_code_page, edition_form, read_contents
 from saslm.files.escapes import readings
-from saslm.files.parquet import PARQUET_MARK, parquet_rows
+from saslm.files.parquet import PARQUET_MARK, count_rows, parquet_rows
 from saslm.files.pdf import PDF_MARK, page_texts
 
 BLOCK_BYTES = 1 << 20
@@ -69,7 +69,7 @@ def read_blocks(path: Path, repeat_bytes: int) -> Iterator[Block]:
             if head.startswith(PDF_MARK):
                 yield from _pdf_blocks(path, data)
             else:
-                yield from _blocks(_parquet_reader(path, data), str(path), repeat_bytes, lambda: 0)
+                yield from _parquet_blocks(path, data or path, repeat_bytes)
         else:
             size = 0
             for block in _blocks(_utf8_reader(head, opened, path), str(path), repeat_bytes, opened.position):
@@ -123,17 +123,20 @@ def _utf8_reader(head: bytes, opened: Opened, path: Path) -> Callable[[int], byt
     return read_utf8
 
 
-def _parquet_reader(path: Path, stored: bytes | None) -> Callable[[int], bytes]:
+def _parquet_blocks(path: Path, source: bytes | Path, repeat_bytes: int) -> Iterator[Block]:
     """One line for each row, holding its strings."""
-    rows = parquet_rows(stored or path, path)
+    rows, done = parquet_rows(source, path), 0
+    row_bytes = path.stat().st_size / max(1, count_rows(source, path))
 
     def read(size: int) -> bytes:
+        nonlocal done
         data = bytearray()
         while len(data) < size and (row := next(rows, None)) is not None:
             data += _strings(row).replace("\n", " ").encode() + b"\n"
+            done += 1
         return bytes(data)
 
-    return read
+    return _blocks(read, str(path), repeat_bytes, lambda: round(done * row_bytes))
 
 
 def _edition_blocks(path: Path, repeat_bytes: int) -> Iterator[Block]:

@@ -295,6 +295,24 @@ def test_parquet_and_zstd_are_searched(search, tmp_path):
     assert search([VERSE], pyarrow.compress(TEXT.encode(), "zstd", asbytes=True))[0]["line"] == 3
 
 
+def test_a_parquet_corpus_shows_progress_and_is_refused_only_if_no_text_could_pack_so(tmp_path, monkeypatch):
+    draw, size = Random(0), 1 << 20
+    for name in ("decode", "parquet"):
+        monkeypatch.setattr(f"saslm.files.{name}.MAX_FILE_BYTES", size)
+    for name, texts in {
+        "real": [draw.randbytes(500).hex() for _ in range(4000)],
+        "packed": ["a" * 1000] * 4000,
+    }.items():
+        pyarrow.parquet.write_table(
+            pyarrow.table({"text": texts}), tmp_path / name, compression="zstd", write_statistics=False
+        )
+    shares = [block.stored_bytes for block in stream.read_blocks(tmp_path / "real", 100)]
+    assert sum(shares) == (tmp_path / "real").stat().st_size > size
+    assert sum(map(bool, shares)) > 2
+    with pytest.raises(InputError, match="larger than the limit of 1 MiB"):
+        next(stream.read_blocks(tmp_path / "packed", 100))
+
+
 @pytest.mark.parametrize(
     "data",
     [
