@@ -134,7 +134,7 @@ def command(plot: str | None, json_path: str | None, **given: Any) -> None:
     result = {LOG: _from_log, MODELS: _from_models, TWINS: _from_twins}[use](given)
     if plot and is_first_rank():
         save_bpc_plot(result, plot)
-    finish(result, json_path, partial(part, for_page=False))
+    finish(result, json_path, part)
     if given["save"]:
         from saslm.twins.folder import folder_names
 

@@ -12,6 +12,7 @@ from saslm.comparison.compare import compare, compare_groups
 from saslm.errors import InputError
 from saslm.files.guard import check_outputs
 from saslm.files.result import RESULT
+from saslm.report.names import with_short_models
 from saslm.report.views.compare import part
 
 
@@ -75,7 +76,7 @@ def command(
     finish(result, json_path, part)
     if json_path != "-" and not result.summary["ranking"]:
         say()
-        for sentence in result.summary["sentences"]:  # Scripts read the last line.
+        for sentence in with_short_models(result).summary["sentences"]:  # Scripts read the last line.
             paragraph(sentence, hanging="  ")
     if check and result.summary["losses"]:
         raise SystemExit(1)

@@ -16,6 +16,7 @@ from saslm.lm.factory import is_factory
 from saslm.lm.load import check_spec, load_model, with_window
 from saslm.lm.model import LanguageModel
 from saslm.lm.spec import DTYPES, ModelSpec
+from saslm.report.names import short_name
 
 
 def _only_checkpoint(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> str | None:
@@ -83,7 +84,7 @@ def loading_options(command: Callable[..., Any]) -> Callable[..., Any]:
 def load_for_command(spec: ModelSpec, window: int | None = None) -> LanguageModel:
     """Loading takes a while, so say that it has begun, once the quick checks have passed."""
     check_spec(spec)
-    note(f"Loading {spec.checkpoint}")
+    note(f"Loading {short_name(spec.checkpoint)}")
     import_libraries(spec)
     return with_window(load_model(spec), window)
 

@@ -12,6 +12,7 @@ from saslm.files.result import Result
 from saslm.lm.shards import is_first_rank
 from saslm.progress import Progress
 from saslm.report.content import Part, Scorecard
+from saslm.report.names import with_short_models
 from saslm.report.terminal import to_terminal, wrapped
 from saslm.text.display import printable, spelt_out
 
@@ -49,19 +50,20 @@ def finish(result: Result, json_path: str | None, view: Callable[[Result], Part]
     """
     if not is_first_rank():
         return
+    shown = with_short_models(result)
     if json_path == "-":
         write_out(result.to_json())
     else:
         if json_path:
             result.save(json_path)
-        show(part := view(result))
+        show(part := view(shown))
         if limits := part.limits or result.limits:
             more = len(set(result.limits).difference(limits))
             say("\nLimits" + f" ({more} more in the JSON and the report)" * bool(more))
         for limit in limits:
             paragraph(limit, "- ", "  ")
         say(f"\nSignature: {spelt_out(result.signature)}")
-    for warning in result.summary.get("warnings", ()):
+    for warning in shown.summary.get("warnings", ()):
         warn(warning)
 
 

@@ -61,6 +61,17 @@ def short_names(names: Sequence[str]) -> list[str]:
     return [_ending(name, set(bare) - {name}, _PATH) for name in bare]
 
 
+def short_name(name: str) -> str:
+    return short_names([name])[0]
+
+
+def with_short_models(result: Result) -> Result:
+    """The result with only its models' names cut, for the terminal, where other paths must stay usable."""
+    names = [name for name in _names(result) if isinstance(name, str)]
+    short = {name: cut for name, cut in zip(names, short_names(names), strict=True) if cut != name}
+    return renamed(result, short) if short else result
+
+
 def _without_home(result: Result) -> Result:
     """The result with `~/` for the home folder, which one in memory or of an earlier release may name."""
     parts = without_home(

@@ -11,6 +11,7 @@ from saslm.items.item import ChoiceItem, Item
 from saslm.lm.model import LanguageModel
 from saslm.lm.reading import LANGUAGES, Basis, Reading, in_words
 from saslm.lm.tokenizer import TextTokenizer
+from saslm.report.names import short_name
 from saslm.runs.probe import Sample, bits_with_and_without_start, samples_for, with_bits
 from saslm.runs.prompts import item_scheme
 from saslm.tasks.registry import scoring_of
@@ -91,7 +92,8 @@ def adapted(
         reading = Reading(scheme=scheme, is_scheme_given=True, add_start_token=model.add_start_token)
     else:
         reading = find_reading(model, scheme=scheme, schemes=schemes or ())
-    if said := in_words(model.name, reading, schemes or (), (), tokenizer_folder=model.tokenizer_folder):
+    name = short_name(model.name)
+    if said := in_words(name, reading, schemes or (), (), tokenizer_folder=model.tokenizer_folder):
         announce(said)
     return as_read(model, reading), reading.scheme_for(schemes)
 

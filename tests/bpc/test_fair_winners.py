@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from saslm import Document
 from saslm.bpc.models import measure_bpc
 from saslm.bpc.stored import joined_by_text, read_bpc
 from saslm.bpc.text import bundled_pieces
+from saslm.commands.terminal import finish
 from saslm.comparison.compare import compare_groups
 from saslm.files.bundled import FIXTURES
 from saslm.lm.load import wrap_model
@@ -302,10 +304,14 @@ def test_the_measures_are_said_to_disagree_only_where_the_models_differ():
         (["org/model", "/data/run/step-1"], ["model", "step-1"]),
     ],
 )
-def test_models_are_shown_by_short_names(names, shown):
+def test_models_are_shown_by_short_names(names, shown, capsys):
     result = measure_bpc([priced(name, {"abcd": 3 + n}) for n, name in enumerate(names)], PROSE)
-    assert [row[0] for row in view.part(result, for_page=False).blocks[1].rows] == [*shown, "xz"]
-    assert [item["name"] for item in result.items] == names and "/data" not in printed(result)
+    result.summary["warnings"].append(f"{names[0]} did badly on /data/text.txt.")
+    finish(result, None, view.part)
+    out, err = capsys.readouterr()
+    assert re.findall(r"^(\S+)  +\d", out, re.MULTILINE) == [*shown, "xz"] and "/data" not in out
+    assert err.endswith(f"Warning: {shown[0]} did badly on /data/text.txt.\n")
+    assert [item["name"] for item in result.items] == names
 
 
 def counted_in(scheme):

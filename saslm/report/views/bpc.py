@@ -13,7 +13,6 @@ from saslm.bpc.records import Entry, Interval, Measurement, WholeLines
 from saslm.bpc.stored import BpcResult, read_bpc
 from saslm.files.result import Result
 from saslm.report.content import Block, Note, Part, Table
-from saslm.report.names import renamed, short_names
 from saslm.report.tables import INTERVAL, in_words
 from saslm.report.views.plain import leading
 from saslm.stats.figure import decided, from_stored
@@ -26,12 +25,9 @@ COLUMNS = ("bits/char", INTERVAL, "bits/byte", "line by line", "loss", "perplexi
 OUTCOMES = {"won": Verdict.BEATS, "lost": Verdict.BELOW, "undecided": Verdict.CANNOT_TELL}
 
 
-def part(result: Result, *, for_page: bool = True) -> Part:
-    """What `bpc` shows. A page has shortened the models' names already, among all of its results."""
+def part(result: Result) -> Part:
     found = read_bpc(result)
     models = [entry["name"] for entry in found.entries]
-    if not for_page:
-        found = read_bpc(renamed(result, dict(zip(models, short_names(models), strict=True))))
     entries, summary, whole = found.entries, found.summary, found.summary["whole_lines"]
     # The whole lines lead where the full text can rank nothing.
     on_lines = whole if sum(entry["round_trip"] is not False for entry in entries) < 2 else None
@@ -40,7 +36,7 @@ def part(result: Result, *, for_page: bool = True) -> Part:
     blocks += [_table(found, whole)] if whole else []
     title = TITLES.get(found.settings["use"])
     return Part(
-        title or in_words([entry["name"] for entry in entries]),
+        title or in_words(models),
         finding,
         blocks,
         () if title else models,

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from saslm.files.result import Result
 from saslm.report.content import Block, Listing, Note, Part
-from saslm.report.names import short_names
 from saslm.report.rows import screen_of
 from saslm.report.tables import in_words, rate_in_words
 from saslm.report.terminal import aligned
@@ -32,8 +31,7 @@ def part(result: Result, *, misses: bool = False, for_page: bool = True) -> Part
     summary, starters = scores.summary, scores.settings.get("starters", ())
     figures = decided(with_starters(map(from_stored, summary["figures"]), starters))
     shown = on_screen([each for each in figures if each.family or not each.is_detail])
-    model = scores.model if for_page else short_names([scores.model])[0]
-    finding = re.sub("[Tt]he model", lambda _: model, summary["verdict"], count=1)
+    finding = re.sub("[Tt]he model", lambda _: scores.model, summary["verdict"], count=1)
     blocks: list[Block] = [Note(finding)]
     blocks += [
         Listing(_miss_lines(entry))

@@ -22,7 +22,7 @@ from saslm.progress import Progress
 from saslm.report.assemble import assemble
 from saslm.report.content import Report
 from saslm.report.folder import sheet_and_ratings
-from saslm.report.names import short_names
+from saslm.report.names import short_name, short_names
 from saslm.report.review_sheet import make_review
 from saslm.report.write import PAGES
 from saslm.review.sample import SAMPLE_SIZE
@@ -112,7 +112,7 @@ def _check_folder(out: Path, plan: Plan, restart: bool) -> None:
 def _begun(plan: Plan, given: Inputs, out: Path, host: Host, restart: bool) -> Run:
     """The run, with the model measured. The folder is checked again once its languages choose the items."""
     Folder(out, plan, given.hashes, restart=restart)
-    with host.stage(f"Loading {plan.model.checkpoint}"):
+    with host.stage(f"Loading {short_name(plan.model.checkpoint)}"):
         model = host.load(plan.model)
         plan = with_reading(plan, given, model)
     inputs = with_bundled(plan, given)
@@ -124,7 +124,7 @@ def _begun(plan: Plan, given: Inputs, out: Path, host: Host, restart: bool) -> R
 
 def _measure_baseline(run: Run, spec: ModelSpec, host: Host) -> None:
     try:
-        with run.stage(f"Loading {spec.checkpoint}"):
+        with run.stage(f"Loading {short_name(spec.checkpoint)}"):
             model = host.load(spec)
             if model.name == run.folder.models["model"]["model"]:  # It may differ in its flags alone.
                 model = replace(model, name=f"{model.name} as baseline")
