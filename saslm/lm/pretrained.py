@@ -25,6 +25,7 @@ _LOADERS = {
 }
 # An adapter made on a multimodal class may hold weights for parts that text never passes through.
 _OTHER_MODALITIES = ("vision", "visual", "audio", "multi_modal")
+_IN_STACK = re.compile(r"(.+?)\.\d+\..*weight")
 _WRAPPED = re.compile(rf"(.*\.)?({'|'.join(WRAPPER_NAMES)})\.")
 
 
@@ -120,7 +121,18 @@ def _load_weights(spec: ModelSpec, config: Any) -> Any:
         raise InputError(
             cause, f"They would be random. Save the whole {kind} language model.", path=spec.checkpoint
         )
+    if unused := _unused_in_layers(module, report["unexpected_keys"]):
+        cause = f"its config.json has no place for {len(unused)} of its layers' weights ({unused[0]} is one)"
+        remedy = "Give it the config.json that it was trained with, or load it as your own class."
+        raise InputError(cause, remedy, path=spec.checkpoint)
     return module
+
+
+def _unused_in_layers(module: Any, unused: Iterable[str]) -> list[str]:
+    """The unused weights that belong in the model's own stacks of layers. Another head is no loss."""
+    stacks = tuple({found[1] for name, _ in module.named_parameters() if (found := _IN_STACK.match(name))})
+    layers = ((name, found[1]) for name in unused if (found := _IN_STACK.fullmatch(name)))
+    return sorted(name for name, stack in layers if any(f".{own}".endswith(f".{stack}") for own in stacks))
 
 
 def _unwrapping(names: Iterable[str]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from saslm.files.result import digest, file_digest
 from saslm.lm.hub import check_source, loading, located
 from saslm.lm.missing_decoder import loses_spaces, with_decoder
 from saslm.lm.nanogpt import read_meta
-from saslm.lm.vocabulary import SPECIAL_SPELLING, Characters, read_json_tokenizer
+from saslm.lm.vocabulary import SPECIAL_SPELLING, Characters, cut_as_saved, read_json_tokenizer
 
 # Tried in this order where a tokenizer declares no start token.
 KNOWN_START_TOKENS = (
@@ -174,6 +175,8 @@ def _read(name: str, path: Path, revision: str | None, trust_remote_code: bool) 
             found = AutoTokenizer.from_pretrained(
                 **located(name), revision=revision, trust_remote_code=trust_remote_code
             )
+            if not (trust_remote_code or name.endswith(".gguf")):
+                cut_as_saved(found, name, revision, _SIGNING_WORDS)
         elif path.suffix.lower() == ".json":
             found = read_json_tokenizer(path)
         else:
@@ -221,6 +224,10 @@ def wrap_tokenizer(tokenizer: Any, start_token: str | None = None) -> TextTokeni
 
 
 def _from_transformers(hf: Any) -> TextTokenizer:
+    backend = getattr(hf, "backend_tokenizer", None)
+    if getattr(backend and backend.model, "dropout", None):  # It would cut each text at random.
+        backend = (hf := deepcopy(hf)).backend_tokenizer  # The user's own may still be training a model.
+        backend.model.dropout = None
     vocabulary: dict[str, int] = hf.get_vocab()
     if len(vocabulary) <= len(hf.all_special_ids):
         raise InputError("the checkpoint has no tokenizer of its own", "Name one with --tokenizer.")
@@ -230,7 +237,6 @@ def _from_transformers(hf: Any) -> TextTokenizer:
 
     bare, opened = encode("a"), hf.encode("a")
     # Encoding has by now cleared the padding and truncation that the backend remembers.
-    backend = getattr(hf, "backend_tokenizer", None)
     if lacks_decoder := backend is not None and backend.decoder is None:
         backend = with_decoder(backend)
 
@@ -281,7 +287,9 @@ def _from_sentencepiece(pieces: Any) -> TextTokenizer:
     start = next((index for index in (pieces.bos_id(), pieces.eos_id()) if index >= 0), None)
     size = pieces.get_piece_size()
     return TextTokenizer(
-        lambda text: list(pieces.encode(text, out_type=int, add_bos=False, add_eos=False)),
+        lambda text: list(
+            pieces.encode(text, out_type=int, add_bos=False, add_eos=False, enable_sampling=False)
+        ),
         lambda ids: str(pieces.decode([index for index in ids if index < size])),
         size=size,
         fingerprint=digest(pieces.serialized_model_proto().hex(), 16),

@@ -84,3 +84,26 @@ def _bpe(ids: dict[str, int], merges_file: Path) -> Any:
     merged = set(map("".join, merges))
     tokenizer.add_special_tokens([t for t in ids if SPECIAL_SPELLING.fullmatch(t) and t not in merged])
     return tokenizer
+
+
+def cut_as_saved(hf: Any, name: str, revision: str | None, sample: str) -> None:
+    """Make a loaded tokenizer follow its tokenizer.json, where the two cut the sample differently.
+
+    Since transformers 5, a class such as GPT-2's or Llama's takes only the vocabulary from that file, and
+    cuts text by its own rules. Many people wrapped a tokenizer of their own in such a class.
+    """
+    from tokenizers import Tokenizer
+    from transformers import PreTrainedTokenizerFast
+    from transformers.utils import cached_file
+
+    if type(hf) is PreTrainedTokenizerFast or (own := getattr(hf, "backend_tokenizer", None)) is None:
+        return
+    try:
+        saved = Tokenizer.from_file(cached_file(name, "tokenizer.json", revision=revision) or "")
+    except Exception:  # There is no such file. `tokenizers` raises no narrower class.
+        return
+    saved.no_padding()
+    saved.no_truncation()
+    if saved.encode(sample, add_special_tokens=False).ids != hf.encode(sample, add_special_tokens=False):
+        for part in ("normalizer", "pre_tokenizer", "model", "decoder"):
+            setattr(own, part, getattr(saved, part))

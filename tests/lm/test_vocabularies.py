@@ -6,7 +6,7 @@ import pytest
 import torch
 import transformers
 from safetensors.torch import load_file, save_file
-from tokenizers import implementations
+from tokenizers import Tokenizer, decoders, implementations, models, pre_tokenizers, trainers
 
 import saslm
 from saslm import InputError, load_model
@@ -134,3 +134,47 @@ def test_running_out_of_memory_in_the_trial_of_a_fast_path_is_a_message(job):
     module.transformer.register_forward_pre_hook(overflow)
     with pytest.raises(InputError, match=r"out of memory.*--dtype bfloat16"):
         job(model)
+
+
+@pytest.mark.parametrize("name", ["GPT2TokenizerFast", "LlamaTokenizerFast"])
+def test_a_tokenizer_of_ones_own_cuts_as_it_was_saved_whatever_class_it_was_wrapped_in(tmp_path, name):
+    own = Tokenizer(models.BPE(unk_token="<s>"))
+    own.pre_tokenizer, own.decoder = pre_tokenizers.Metaspace("_"), decoders.Metaspace("_")
+    own.train_from_iterator(
+        [f"{TEXT} विद्या ददाति"] * 5, trainers.BpeTrainer(special_tokens=["<s>"], show_progress=False)
+    )
+    own.save(str(tmp_path / "tokenizer.json"))
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps({"tokenizer_class": name, "bos_token": "<s>"}))
+    found, text = load_tokenizer(str(tmp_path)), "vanam विद्या"
+    assert found.encode(text) == own.encode(text).ids and len(found.encode(text)) == 2
+    assert found.decode(found.encode(text)) == text
+
+
+def test_dropout_cuts_no_text_at_random_and_stays_on_for_training():
+    trained = implementations.ByteLevelBPETokenizer()
+    trained.train_from_iterator([TEXT] * 5, special_tokens=["<s>"], show_progress=False)
+    bare = Tokenizer.from_str(trained.to_str())
+    bare.model.dropout = 0.5
+    in_training = transformers.PreTrainedTokenizerFast(tokenizer_object=bare)
+    found = wrap_tokenizer(in_training)
+    assert {len(found.encode(TEXT)) for _ in range(20)} == {3}
+    assert in_training.backend_tokenizer.model.dropout == 0.5
+
+
+@pytest.mark.parametrize(
+    ("name", "is_refused"),
+    [
+        ("transformer.h.2.mlp.c_fc.weight", True),
+        ("transformer.h.0.attn.q_norm.weight", True),
+        ("v_head.0.summary.weight", False),
+        ("transformer.h.0.attn.masked_bias", False),
+    ],
+)
+def test_a_layers_weights_that_would_go_unused_are_refused(tiny_checkpoint, tmp_path, name, is_refused):
+    weights = load_file(save_tiny(tmp_path) / "model.safetensors")
+    save_file(weights | {name: torch.ones(2)}, tmp_path / "model.safetensors", metadata={"format": "pt"})
+    if is_refused:
+        with pytest.raises(InputError, match=f"no place for 1 of its layers' weights .{name}"):
+            load_model(str(tmp_path))
+    else:
+        assert load_model(str(tmp_path)).weights_hash == load_model(str(tiny_checkpoint)).weights_hash
