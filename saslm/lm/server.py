@@ -45,6 +45,9 @@ _UNSUPPORTED = re.compile(r"unsupported|not supported|deprecated|\buse\W+max_com
 _OVERFLOW = re.compile(r"tokens\W* is too large|context (length|size|window)|model length", re.IGNORECASE)
 # llama.cpp answers 500 where the model writes a byte that is no character, and quotes what it wrote.
 _STRAY_BYTE = re.compile(r'"message": ?"Failed to parse input at pos \d+: ((?:[^"\\]|\\.)*)"')
+# What servers give as the `finish_reason` of an answer that the model did not end.
+_AT_LIMIT = ("length", "model_length", "max_tokens")
+_GIVEN_UP = ("error", "abort", "content_filter", "insufficient_system_resource")
 _THOUGHT = re.compile(r"\s*<think>.*?(</think>|$)", re.DOTALL)
 
 # Local servers take placeholders such as "none" for a key, and hiding those would garble answers.
@@ -141,6 +144,7 @@ class _Session:
         self.failures_in_a_row = 0
         self.limit_field = "max_tokens"
         self.refused: frozenset[str] = frozenset()
+        self.taken: frozenset[str] = frozenset()
         self.thinks = False
 
     def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
@@ -227,13 +231,14 @@ class _Session:
         self, required: Mapping[str, Any], max_tokens: int, optional: Mapping[str, Any]
     ) -> tuple[str, frozenset[str]]:
         """The body of a successful reply, and the `optional` fields that had to be left out to get it."""
-        refused, limit_field = self.refused, self.limit_field
+        refused, limit_field, is_repeat = self.refused, self.limit_field, False
         while True:
             sent = {name: value for name, value in optional.items() if name not in refused}
             response, body = self._post({**required, limit_field: max_tokens, **sent})
             status = response.status_code
             if response.is_success or _garbled_answer(body):
                 self.refused |= refused
+                self.taken |= {*sent}
                 if limit_field == _NEWER_LIMIT:
                     self.limit_field = limit_field
                 return body, refused
@@ -245,8 +250,12 @@ class _Session:
                 continue
             unusual = [name for name in sent if name in _NOT_IN_OPENAI_API]
             named = [name for name in sent if re.search(rf"\b{name}\b", body)]
+            if unusual and not (named or is_repeat):  # A gateway gives its passing troubles this status too.
+                is_repeat = True
+                continue
+            untried = [name for name in unusual if name not in self.taken]
             # A refusal may quote the whole request, so the unusual fields go first.
-            if not (blamed := [name for name in named if name in unusual] or named or unusual):
+            if not (blamed := [name for name in named if name in unusual] or named or untried):
                 break
             refused |= {*blamed}
         retry = status >= 500 or status in _WORTH_RETRYING
@@ -312,12 +321,12 @@ class _Session:
             raise _Failure(f"the reply is broken JSON: {self._quote(body)}") from None
         except (LookupError, TypeError, AttributeError):
             raise _Failure(f"the reply holds no answer: {self._quote(body)}") from None
-        if ending in ("error", "abort"):
+        if ending in _GIVEN_UP:
             raise _Failure(f"the server gave up on the answer (finish_reason {ending!r})")
         if isinstance(text, str) and (inline := _THOUGHT.match(text)):
             thought, text = inline[0], text[inline.end() :]
         has_own_budget = max_tokens > request.max_new_tokens
-        if (thought or text is None) and ending == "length" and not (text and has_own_budget):
+        if (thought or text is None) and ending in _AT_LIMIT and not (text and has_own_budget):
             cause = (
                 f"the model spent all its {max_tokens:,} tokens on thinking. Turn its reasoning off on the "
                 "server, or raise --max-new-tokens."
@@ -328,7 +337,7 @@ class _Session:
         served_by = document.get("model")
         return Reply(
             self._hide_key(text),
-            cut=ending == "length" and request.answer_end(text) is None,
+            cut=ending in _AT_LIMIT and request.answer_end(text) is None,
             served_by=self._quote(served_by) if isinstance(served_by, str) else None,
             thought=bool(thought),
         )

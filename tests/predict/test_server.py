@@ -70,8 +70,9 @@ def test_a_base_model_on_a_server_gets_examples_and_stops_at_the_line_end(predic
     assert server.requests[0]["path"] == "/v1/completions"
 
 
-def test_an_answer_that_the_token_limit_ended_is_marked(predict):
-    with mock_server(lambda request: completion("The answer", "length")) as server:
+@pytest.mark.parametrize("ending", ["length", "model_length"])
+def test_an_answer_that_the_token_limit_ended_is_marked(predict, ending):
+    with mock_server(lambda request: completion("The answer", ending)) as server:
         assert all(row["cut"] for row in predict(server))
 
 
@@ -87,6 +88,7 @@ def test_an_answer_that_the_token_limit_ended_is_marked(predict):
         (completion(None), "holds no answer"),
         (completion("A", "error"), "gave up"),
         (completion("A", "abort"), "gave up"),
+        (completion("A", "content_filter"), "gave up"),
         (Raw(body="{", headers={"Content-Length": 99}), "the connection broke"),
     ],
 )
@@ -254,8 +256,19 @@ def test_top_k_and_top_p_are_sent_signed_and_never_mixed_with_others(predict):
 def test_a_field_that_the_server_refuses_is_left_out_from_then_on(run, items, field, refusal, warned):
     with mock_server(lambda request: Raw(400, refusal) if field in request else "A") as server:
         shown = warnings_of(run, items, server, "--concurrency", 1, "--temperature", 0.8)
-    assert [field in request for request in server.requests] == [True] + [False] * 8
+    tries = 1 if field in refusal else 2  # A refusal that names nothing may be a passing trouble.
+    assert [field in request for request in server.requests] == [True] * tries + [False] * 8
     assert warned in shown and bool(warned) == bool(shown)
+
+
+@pytest.mark.parametrize("troubled", [{1}, {3}, {3, 4}])
+def test_a_passing_trouble_changes_no_request(predict, troubled):
+    with mock_server(
+        lambda _: Raw(400, "Provider error") if len(server.requests) in troubled else "A"
+    ) as server:
+        rows = predict(server, "--concurrency", 1, "--temperature", 1)
+    assert all({"top_k", "chat_template_kwargs"} <= request.keys() for request in server.requests)
+    assert sum(row["status"] == "failed" for row in rows) == len(troubled) - 1
 
 
 def test_a_bad_request_is_not_blamed_on_the_sampling_settings(predict):
