@@ -107,6 +107,7 @@ def _card(
     else:
         best = [*best_first(ACCURACY, filter(None, task.cheats(read_items(rows))))[:1]]
         clustered, independent = clustered_detectable_difference(sizes), detectable_difference(len(rows))
+    written = "".join(f"{to_json(row)}\n" for row in rows).encode("utf-8", "replace")
     cheats = {cheat.name: cheat for cheat in (*best, *built.cheats)}
     return Card(
         task=task.name,
@@ -115,7 +116,7 @@ def _card(
         ),
         settings=settings,
         items=len(rows),
-        items_sha256=hashlib.sha256("".join(f"{to_json(row)}\n" for row in rows).encode()).hexdigest(),
+        items_sha256=hashlib.sha256(written).hexdigest(),
         documents=len(sizes),
         families=_by_count(Counter(str(row["family"]) for row in rows if "family" in row)),
         baselines=[{"name": name, "accuracy": each.value} for name, each in cheats.items()],
