@@ -20,7 +20,7 @@ from saslm.files.decode import (
 )
 from saslm.files.decode import suffix_of as suffix_of
 from saslm.files.edition import Edition, read_contents
-from saslm.files.fields import all_spellings, as_id, renamer
+from saslm.files.fields import all_spellings, as_id, renamer, unprinted
 from saslm.files.folders import Found, files_under, once_each, warn_of_input
 from saslm.files.output import to_json
 from saslm.files.parquet import PARQUET_MARK
@@ -168,6 +168,8 @@ def documents_in_rows(rows: list[Row], name: str, field: str | None, any_field: 
     for row in rows:
         with row.placing_errors():
             fields = rename(row.fields)
+            if row.from_sheet and "text" in fields:
+                fields["text"] = unprinted(fields["text"])
         if "text" not in fields and any_field and not field:
             fields = {**fields, "text": "\n".join(_phrases(fields.values()))}
         if "text" not in fields:

@@ -16,7 +16,9 @@ Id = str | int
 
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?""")
 _QUOTED_AND_GAP = re.compile(rf"""({_QUOTED.pattern})(\s++(?=['"]))?""")
-_OPENING = re.compile(r"[\[{]|(?:c|(?:np\.)?array)?\(")
+_OPENING = re.compile(r"[\[{]|(?:c|list|Index|(?:np\.)?array)?\(")
+_PANDAS_ARRAY = re.compile(r"<\w+Array>\n(.*)\nLength: \d+, dtype: [^\n]+", re.DOTALL)
+_MISSING = ("nan", "NaN", "NA", "NA_character_", "NULL")
 _CUT = re.compile(r"''\)?[\s,]++\.\.\.[\s,]")
 _NO_LITERAL = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
 
@@ -125,8 +127,10 @@ def unprinted(value: Any) -> Any:
     """
     if isinstance(value, str) and (printed := _printed(value.strip())):
         entries = printed.get("text") if isinstance(printed, dict) else printed
-        if isinstance(entries, list) and all(isinstance(entry, str | list) for entry in entries):
-            return entries
+        if isinstance(entries, list) and (
+            not entries or any(isinstance(each, str | list) for each in entries)
+        ):
+            return [entry for entry in entries if entry is not None]
     return list(value) if isinstance(value, tuple) else value
 
 
@@ -136,6 +140,8 @@ def list_separator(cell: str) -> str:
 
 def _printed(text: str) -> list[Any] | dict[Any, Any] | None:
     """The list, tuple, set or dict in a text, as JSON, Python, NumPy or R writes it."""
+    if array := _PANDAS_ARRAY.fullmatch(text):
+        text = array[1].replace("<NA>", "None")
     if not (_OPENING.match(text) and text.endswith(("]", ")", "}"))):
         return None
     if _CUT.search(_QUOTED.sub("''", text)):
@@ -158,8 +164,14 @@ def _literal(node: ast.expr) -> Any:
             return list(map(_literal, entries))
         case ast.Dict(keys, values):
             return {key and _literal(key): _literal(value) for key, value in zip(keys, values, strict=True)}
-        case ast.Call(ast.Name("array" | "list") | ast.Attribute(ast.Name("np" | "numpy")), [value]):
+        case ast.Call(ast.Name("list"), [ast.Constant(), *_] | [_, _, *_] as entries):
+            return list(map(_literal, entries))  # R's, where Python's holds one list
+        case ast.Call(
+            ast.Name("array" | "list" | "Index") | ast.Attribute(ast.Name("np" | "numpy")), [value]
+        ):
             return _literal(value)
+        case ast.Name(name) if name in _MISSING:
+            return None
         case ast.Attribute(ast.Name("np"), "True_" | "False_"):
             return node.attr == "True_"
     return ast.literal_eval(node)

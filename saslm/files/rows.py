@@ -174,6 +174,10 @@ def _nested_rows(
     """The rows inside an object: its one list of them, a list for each task, or rows keyed by their ids."""
     known = set(map(plain_name, columns))
 
+    if table := _from_columns(holder, known):
+        first_line = text.count("\n", 0, start) + 1
+        return [(first_line, row) for row in table]
+
     def names_in(value: Any) -> set[str]:
         rows = value if isinstance(value, list) else []
         return {plain_name(key) for row in rows if isinstance(row, dict) for key in row}
@@ -204,6 +208,16 @@ def _nested_rows(
             for (_, key), (line, row) in zip(entries[::2], entries[1::2], strict=True)
         ]
     return []
+
+
+def _from_columns(holder: dict[str, Any], known: set[str]) -> list[dict[str, Any]]:
+    """The rows of a table that is written a column at a time, each keyed by the index, as pandas does."""
+    indexes = {tuple(cells) if isinstance(cells, dict) else () for cells in holder.values()}
+    if len(indexes) != 1 or not known & set(map(plain_name, holder)):
+        return []
+    (index,) = indexes
+    is_index = not known & set(map(plain_name, index))
+    return [{name: cells[at] for name, cells in holder.items()} for at in index if is_index]
 
 
 def _values(text: str, start: int, closer: str) -> Iterator[tuple[int, Any]]:

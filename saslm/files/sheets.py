@@ -14,6 +14,7 @@ SEPARATORS = "\t,;|"
 MAX_TITLE_ROWS = 30
 MAX_CELL_CHARS = 1 << 26
 
+_EXCEL_ERRORS = ("#N/A", "#NAME?", "#REF!", "#VALUE!")
 _ROW_FILE = re.compile(r"\.(?:jsonl?|ndjson|csv|tsv)(?:\.(?:gz|bz2|xz|zst))?$", re.IGNORECASE)
 _JSON_START = re.compile(r'(?:\s*+#[^\n]*+)*+\s*+(?:\[\s*)?\{\s*"')
 
@@ -50,6 +51,7 @@ def sheet_rows(text: str, columns: Collection[str]) -> Iterator[tuple[int, dict[
     for name, count in Counter(filter(None, names)).items():
         if count > 1:
             raise InputError(f"two columns are named {name!r}", "Rename one.", line=header_line)
+    missing = _EXCEL_ERRORS if '"NA"' in text else (*_EXCEL_ERRORS, "NA")  # R puts the text NA in quotes.
     for line, cells in _data_records(text, separator, header_line, len(names), padded):
         if [cell.strip() for cell in cells] == names:
             continue
@@ -58,7 +60,14 @@ def sheet_rows(text: str, columns: Collection[str]) -> Iterator[tuple[int, dict[
             yield line, InputError(cause, f"Put quotes round a cell that holds {separator!r}.")
         else:
             cells += [""] * (len(names) - len(cells))
-            yield line, {name: cell for name, cell in zip(names, cells, strict=False) if name}
+            yield (
+                line,
+                {
+                    name: "" if cell in missing else cell
+                    for name, cell in zip(names, cells, strict=False)
+                    if name
+                },
+            )
 
 
 def _find_header(text: str, separator: str, known: set[str]) -> tuple[tuple[int, int], Record]:

@@ -1,5 +1,6 @@
 """The reply must be the answer. It is the task of rows that name none and have no options."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 from unicodedata import normalize
@@ -13,6 +14,8 @@ from saslm.tasks.answers.spans import read_span
 from saslm.tasks.cheats import commonest_answer, guesser
 from saslm.tasks.task import Grade, Task, Wording
 from saslm.text.urdu import is_urdu, normalise_urdu
+
+_WHOLE = re.compile(r"^(-?\d+)\.0$")
 
 
 def right_answers(item: Item) -> list[str]:
@@ -35,7 +38,8 @@ def grade(item: Item, prediction: Any) -> Grade:
 
 def _same(reply: str, answer: str, item: Item) -> bool:
     reply, answer = (" ".join(unquote(normalize("NFC", text)).split()) for text in (reply, answer))
-    if reply == answer:
+    # A column of whole numbers that has a blank is saved with points.
+    if _WHOLE.sub(r"\1", reply) == _WHOLE.sub(r"\1", answer):
         return True
     if is_urdu(answer):
         return normalise_urdu(reply) == normalise_urdu(answer)

@@ -36,10 +36,12 @@ def task_namer(default: str | None) -> TaskNamer:
         if stated or default or offers_choice(fields):
             return find_task(stated or default or CHOICE_TASK).name
         if is_blank(fields.get("answer")):
-            raise InputError(
-                f"the row names no task (it has {', '.join(fields) or 'no fields'})",
-                f"Add a 'task' field or pass --task, with one of {', '.join(task_names())}.",
-            )
+            cause = f"the row names no task (it has {', '.join(fields) or 'no fields'})"
+            remedy = f"Add a 'task' field or pass --task, with one of {', '.join(task_names())}."
+            if "answer" in fields:
+                cause = "the row names no task, and its answer is missing"
+                remedy = "Give the answer, or name a task that needs none with --task."
+            raise InputError(cause, remedy)
         return PLAIN_TASK
 
     return task_name

@@ -207,3 +207,34 @@ def test_json_holds_no_raw_character_that_a_terminal_obeys(run):
     written = run("grade", "-", "--json", "-", stdin=json.dumps({"answer": "a", "prediction": said})).stdout
     assert json.loads(written)["items"][0]["prediction"] == said
     assert set(written) & set(said[1:]) == set("2J ज्\u200dञ")
+
+
+def test_a_table_that_pandas_wrote_by_columns():
+    columns = {name: {str(at): row[name] for at, row in enumerate(ROWS)} for name in COLUMNS}
+    assert [row.fields for row in parse_rows(json.dumps(columns), "a.json", columns=COLUMNS)] == ROWS
+
+
+@pytest.mark.parametrize(
+    ("cells", "texts"),
+    [(["NA", "#N/A", "#NAME?", "NAmA"], ["", "", "", "NAmA"]), (['"NA"', "#N/A"], ["NA", ""])],
+)
+def test_the_marks_of_a_missing_value_are_blank(cells, texts):
+    sheet = "id,text\n" + "".join(f"a,{cell}\n" for cell in cells)
+    assert [row.fields["text"] for row in parse_rows(sheet, "a.csv", columns=COLUMNS)] == texts
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["[4, 'four']", "['4', None]", "['4', nan]", 'c("4", NA)', 'list("four", "4")', 'list("4")', "4.0"],
+)
+def test_an_answer_as_a_program_printed_it(tmp_path, cell):
+    quoted = cell.replace('"', '""')
+    rows = "".join(f'How many Vedas?,"{quoted}",{reply}\n' for reply in ("4", "nan", "40"))
+    (path := tmp_path / "a.csv").write_text(f"input,answer,prediction\n{rows}")
+    assert [entry["outcome"] for entry in saslm.grade(path).items] == ["correct", "wrong", "wrong"]
+
+
+def test_a_printed_list_is_not_scored_as_text(tmp_path):
+    (path := tmp_path / "a.csv").write_text("id,text\na,\"['one', 'two']\"\n")
+    with pytest.raises(InputError, match=r"line 2: its 'text' is .*, not text"):
+        list(read_documents([path]))

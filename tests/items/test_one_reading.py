@@ -71,7 +71,17 @@ def test_unknown_fields_pass_through():
 
 @pytest.mark.parametrize(
     "cell",
-    ["['rāma' 'iti']", "['rāma'\n 'iti']", "('rāma', 'iti')", '["rāma","iti"]', "[rāma, iti]", "rāma / iti"],
+    [
+        "['rāma' 'iti']",
+        "['rāma'\n 'iti']",
+        "('rāma', 'iti')",
+        '["rāma","iti"]',
+        "[rāma, iti]",
+        "rāma / iti",
+        'list("rāma", "iti")',
+        "<StringArray>\n['rāma', 'iti']\nLength: 2, dtype: str",
+        "Index(['rāma', 'iti'], dtype='object')",
+    ],
 )
 def test_a_list_in_one_cell_keeps_its_entries(cell):
     assert as_list(cell) == ["rāma", "iti"]
