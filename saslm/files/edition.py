@@ -1,4 +1,4 @@
-"""An edition's verses and paragraphs, from TEI XML, HTML or an ITRANS file."""
+"""An edition's verses and paragraphs, from TEI XML, HTML, an ITRANS file or tagged lines."""
 
 import re
 from contextlib import suppress
@@ -9,6 +9,7 @@ from saslm.files.decode import SAMPLE_BYTES, AnyPath, decode, read_bytes, shown_
 from saslm.files.markup.itx import read_itx
 from saslm.files.markup.passage import Edition as Edition
 from saslm.files.markup.passage import Passage as Passage
+from saslm.files.markup.tagged import read_tagged
 
 _FORM_BY_SUFFIX = {
     ".xml": "xml",
@@ -29,6 +30,7 @@ _FORM_BY_OPENING = {
 _DECLARATION = re.compile(
     rb"""(?i)<(?:\?xml\b[^<>]*?\bencoding|meta\b[^<>]*?\bcharset)\s*=\s*["']?((?!utf)\w[\w.:-]*)"""
 )
+_PADA_TAG = re.compile(r"\d[a-h]\s")
 _ROOT_WITH_CHILD = re.compile(r"\s*+<(\w++)[^<>]*+>\s*+<\w")
 # GRETIL's plain text has its credits and licence above the text.
 _GRETIL_HEADER = re.compile(
@@ -73,6 +75,8 @@ def parse_edition(text: str, path: AnyPath) -> Edition | None:
     root = None if form else _ROOT_WITH_CHILD.match(text)
     if root and not suffix_of(path) and text.rstrip().endswith(f"</{root[1]}>"):
         form = "xml"
+    if form is None and suffix_of(path) in ("", ".txt") and _PADA_TAG.search(text, 0, SAMPLE_BYTES):
+        return read_tagged(enumerate(text.split("\n"), 1))
     if form is None or not text.strip():
         return None
     return read_itx(text) if form == "itx" else _parse_markup(text.encode(), "utf-8", form, shown_name(path))

@@ -43,6 +43,7 @@ _VERSE_END = re.compile(
     ))""",
     re.MULTILINE | re.VERBOSE,
 )
+_LOST_SYLLABLES = re.compile(r"(?<![\d.])\.\.(?: \.\.){2,}|(?<=[^\W\d] )\.\. \.\.(?= [^\W\d]|[ \t]*[/|])")
 _LETTER = re.compile(r"[^\W\d_]")
 _SINGLE_DANDAS = ("/", "|", "।")
 _INNER_DANDA = re.compile(r"[/|।][ \t]*[^\W\d_]")
@@ -166,12 +167,26 @@ def _from_edition(edition: Edition, name: str, split: str, is_one_verse: VerseTe
     verses = []
     for kind, run in groupby(passages, lambda passage: passage.kind):
         if kind == "verse":
-            verses += [verse for group in run for verse in _verses_in_group(group, is_one_verse)]
+            groups = _with_half_groups_joined(list(run), is_one_verse)
+            verses += [verse for group in groups for verse in _verses_in_group(group, is_one_verse)]
         elif hides_verse and any(map(_is_closed, paragraphs := list(run))):
             verses += _as_plain(paragraphs, split, is_one_verse)[1]
         else:
             verses += map(_as_marked, paragraphs if hides_verse else run)
     return Book(_with_unique_ids(verses), "verse groups", name)
+
+
+def _with_half_groups_joined(groups: list[Passage], is_one_verse: VerseTest | None) -> list[Passage]:
+    """The groups, with two that each hold one half of a verse made one."""
+    joined: list[Passage] = []
+    for group in groups:
+        if is_one_verse and joined and len(joined[-1].lines) == len(group.lines) == 1 and _is_closed(group):
+            half, whole = joined[-1], replace(joined[-1], lines=joined[-1].lines + group.lines)
+            if not (_is_closed(half) or has_halves(half.text)) and is_one_verse(whole.text, whole=True):
+                joined[-1] = whole
+                continue
+        joined.append(group)
+    return joined
 
 
 def _as_marked(passage: Passage) -> Verse:
@@ -306,6 +321,7 @@ def _split_plain(text: str, split: str, is_one_verse: VerseTest | None) -> tuple
         return "lines", _lines(1, text)
     if split == "blank-lines":
         return "blank lines", [_joined(block) for block in _blocks(_lines(1, text))]
+    text = _LOST_SYLLABLES.sub(GAP, text) if ".. .." in text else text
     parts = _VERSE_END.split(text)
     if len(parts) > 1:
         pieces = list(_at_double_dandas(parts, is_one_verse))

@@ -15,7 +15,7 @@ from saslm.metre import undone
 from saslm.metre.fit import Rules
 from saslm.metre.identify import no_metre
 from saslm.metre.prose import is_prose, is_surely_prose
-from saslm.metre.records import DAMAGED, Entry, MetreCounts, Settings, Summary
+from saslm.metre.records import Entry, MetreCounts, Settings, Summary
 from saslm.metre.scan import Scan, metre_and_rules, refuse_ambiguous, scan_metre, scan_written, unmarked
 from saslm.metre.shortcut import sound_sloka
 from saslm.metre.sloka import SYLLABLES, sloka_rules
@@ -23,7 +23,7 @@ from saslm.metre.weights import BETWEEN_VERSES, marked_weights
 from saslm.progress import Progress, no_progress
 from saslm.stats.intervals import Estimate, wilson
 from saslm.stats.wording import counted
-from saslm.text.apparatus import has_gap, may_have_tags, strip_tags
+from saslm.text.apparatus import DAMAGED, has_gap, may_have_tags, strip_tags
 from saslm.text.foreign import is_all_read
 from saslm.text.length import is_popular_spelling, lacks_long_vowels
 from saslm.text.schemes import (

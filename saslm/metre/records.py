@@ -7,7 +7,6 @@ from saslm.files.result import Result
 from saslm.files.shapes import checked
 from saslm.stats.intervals import StoredEstimate
 
-DAMAGED = "damaged"
 """The `reason` of a verse in which the edition marks letters as lost."""
 
 
@@ -70,11 +69,12 @@ class MetreCounts(TypedDict):
 class Tally(TypedDict):
     """What the summaries of Sanskrit and of Urdu have in common.
 
-    `n` counts the verses, but for those in `unmarked_length`, whose spelling allows no verdict.
+    `n` counts the verses, but for those in `unmarked_length` and `damaged`, which get no verdict.
     """
 
     n: int
     unmarked_length: int
+    damaged: NotRequired[int]
     valid: int
     share_valid: StoredEstimate
     no_metre: int
@@ -83,10 +83,9 @@ class Tally(TypedDict):
 
 
 class Summary(Tally):
-    """`prose` and `damaged` count passages outside `n`, and `left_out` what an edition's markup set aside."""
+    """`prose` counts passages outside `n`, and `left_out` what an edition's markup set aside."""
 
     prose: int
-    damaged: NotRequired[int]
     left_out: dict[str, int]
     chance_sloka: float
     vipulas: dict[str, int]

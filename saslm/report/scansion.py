@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from saslm.metre.records import DAMAGED, Tally
+from saslm.metre.records import Tally
 from saslm.report.content import Case, Cases, Listing, Table
 from saslm.report.tables import MOST_OPEN_ROWS, Figures
 from saslm.stats.wording import counted, percent, percent_range
+from saslm.text.apparatus import DAMAGED
 from saslm.text.display import one_line
 
 SHOWN_CHARS = 1000  # the longest dandaka fits, and a chapter of prose does not

@@ -7,6 +7,7 @@ from saslm.text.tables import VOWELS
 
 VARIANT = "\0"  # stands for a label that the markup has shown to be a variant's
 GAP = "[…]"
+DAMAGED = "damaged"  # the `reason` that a verse with a gap has no verdict
 
 _SIGN_OF_TAG = re.compile(r"[\d(\[{+]|v(?:ar[.: ]|\.l\.)")
 _LABEL = rf"(?:var[.:]?|v\.l\.|{VARIANT})(?![^\s)])"

@@ -8,6 +8,7 @@ from saslm.files.result import Result, digest, signature
 from saslm.files.verses import Book, Verse, check_size
 from saslm.progress import Progress, no_progress
 from saslm.stats.intervals import Estimate, StoredEstimate, wilson
+from saslm.text.apparatus import DAMAGED, has_gap
 from saslm.text.length import UNMARKED, is_everyday_urdu
 from saslm.urdu import limits
 from saslm.urdu.bahrs import UNCOUNTED, Bahr, bahrs, find_bahr
@@ -113,6 +114,8 @@ def _scanned(verse: Verse, bahr: Bahr | None, any_script: bool) -> Entry:
             verse.text, scans=any(line.valid for line in scan.lines)
         ):
             return _without_verdict(verse) | {"script": "roman", "reason": UNMARKED}
+        if has_gap(verse.text, bare=False) and not scan.valid:
+            return _without_verdict(verse) | {"script": scan.script, "reason": DAMAGED}
         return _entry(verse, scan, is_given=bahr is not None)
     except InputError as error:
         return _without_verdict(verse) | {"error": str(error)}
@@ -168,7 +171,8 @@ def _pada(line: ScannedLine, bahr: Bahr) -> Pada:
 
 
 def _summary(entries: Sequence[Entry], scripts: Counter[str], script: str, bahr: Bahr | None) -> Summary:
-    given, entries = len(entries), [entry for entry in entries if "reason" not in entry]
+    reasons = Counter(entry.get("reason") for entry in entries)
+    entries = [entry for entry in entries if "reason" not in entry]
     metres: dict[str, MetreCounts] = {}
     for entry in entries:
         if entry["metre"]:
@@ -185,7 +189,8 @@ def _summary(entries: Sequence[Entry], scripts: Counter[str], script: str, bahr:
         chance = measured_rates()[OTHER_POETS]["hindi_shuffled_valid"]
     return {
         "n": len(valid),
-        "unmarked_length": given - len(valid),
+        "unmarked_length": reasons[UNMARKED],
+        "damaged": reasons[DAMAGED],
         "valid": sum(valid),
         "share_valid": _share(valid),
         "lines": len(lines),

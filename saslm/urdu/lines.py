@@ -21,7 +21,7 @@ _OTHER_LETTER = regex.compile(rf"(?V1)[\p{{L}}--[{''.join(_SCRIPTS.values())}\p{
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:\.\p{L}[\p{L}\p{M}]*)*")
 _URDU_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _LINE_BREAK = re.compile(r"[\n\r\v\f\x85\u2028\u2029|/।॥؎]")
-_GAP = re.compile(r"[\t۔،؛؟,;?!*–—]|\s\s")
+_GAP = re.compile(r"[\t۔،؛؟,;?!*٭۞•★–—]|\s\s")
 _BLESSING = re.compile("[\ufdfa\ufdfb]")  # written after a holy name, and no part of the line
 _FEWEST_MISRA_WORDS = 3
 _INNER_APOSTROPHE = regex.compile(r"(?<=\p{L}\p{M}*)['’‘](?=\p{L})")

@@ -97,11 +97,12 @@ class MetreCounts(TypedDict):
 class Summary(TypedDict):
     """`n` counts verses. `chance_line` is how often a line scans with its words shuffled.
 
-    The verses in `unmarked_length`, whose spelling allows no verdict, are outside `n`.
+    The verses in `unmarked_length` and `damaged`, which get no verdict, are outside `n`.
     """
 
     n: int
     unmarked_length: int
+    damaged: NotRequired[int]
     valid: int
     share_valid: StoredEstimate
     no_metre: int

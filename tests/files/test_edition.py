@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from saslm import InputError
 from saslm.files.corpus import read_documents
 from saslm.files.edition import parse_edition
+from tests.user import result_of
 
 FIRST, SECOND = "vidyā dadāti vinayaṃ vinayād yāti pātratām |", "pātratvād dhanam āpnoti ||"
 VERSE = (FIRST, SECOND)
@@ -249,3 +250,104 @@ def test_no_word_of_the_text_is_lost_or_repeated(tree, frame):
 def test_gretil_gives_one_passage_for_each_verse_group(shared_data, book, verses):
     path = shared_data / "metre" / "books" / f"{book}.xml"
     assert [kind for kind, _, _ in passages(path.read_text("utf-8"))].count("verse") == verses
+
+
+HALVES = (FIRST[:-2], "pātratvād dhanam āpnoti dhanād dharmaṃ tataḥ sukham")
+
+
+@pytest.mark.parametrize("layout", ["{tag}\t{text}", "{text}  Hit_{tag} [=X_{tag}]"])
+@pytest.mark.parametrize(("name", "end"), [("book.txt", "\n"), ("book.htm", "<BR>\n")])
+def test_a_tag_on_each_line_makes_the_verses_and_is_no_part_of_them(layout, name, end):
+    lines = [
+        ("01,000.005", "rājovāca"),
+        *zip(("01,000.005a", "01,000.005c"), HALVES, strict=True),
+        ("01,000.005d*0012_01", "a line that the editors rejected"),
+        *zip(("01,000.006a", "01,000.006c"), HALVES, strict=True),
+        ("01,000.007A", "asti pāṭaliputraṃ nāma nagaram"),
+    ]
+    text = end.join(layout.format(tag=tag, text=text) for tag, text in lines)
+    assert passages(text, name) == [
+        ("verse", "01,000.005", ("rājovāca", *HALVES)),
+        ("verse", "01,000.006", HALVES),
+        ("prose", "01,000.007", ("asti pāṭaliputraṃ nāma nagaram",)),
+    ]
+    assert parse_edition(text, name).left_out == {"variants": 1}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.1.1a one\n1.1.1c two\n1.1.2a three\n1.1.2c four\n" + "Other text.\n" * 4,
+        "10.001 a line, as 3a is\n" * 9,
+    ],
+)
+def test_some_numbered_lines_make_no_edition(text):
+    assert parse_edition(text, "notes.txt") is None
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "a.xml",
+            tei(
+                f"<lg><l>{FIRST}<index><term>Learning</term></index></l><l>{SECOND}<gloss>so</gloss></l></lg>"
+            ),
+        ),
+        ("a.xml", tei(f'<lg><l>{FIRST}</l><l>{SECOND}</l></lg><lg type="translation"><l>Learning</l></lg>')),
+        (
+            "a.xml",
+            tei(f'<sp><lg part="I"><l>{FIRST}</l></lg></sp><sp><lg part="F"><l>{SECOND}</l></lg></sp>'),
+        ),
+        (
+            "a.xml",
+            tei(
+                f'<lg part="I"><l part="I">{FIRST[:5]}</l></lg><lg part="M"><l part="F">{FIRST[6:]}</l></lg>'
+                f'<lg part="F"><l>{SECOND}</l></lg>'
+            ),
+        ),
+        ("a.html", f'<p>{FIRST}<sup><a href="#a">a</a></sup><br>{SECOND}<a href="#b"><sup>2</sup></a>'),
+        ("a.html", f'<p><del>mā </del><ins>{FIRST}</ins><span style="display: none">tip</span><br>{SECOND}'),
+        ("a.itx", f"{FIRST} ## or ## mAtratAm\n{SECOND} ## pAThabheda ## apnoti"),
+    ],
+)
+def test_what_an_editor_adds_or_divides_leaves_the_verse_as_it_is(name, text):
+    assert passages(text, name) == [("verse", None, VERSE)]
+
+
+def test_halves_that_are_each_a_group_make_one_verse(tmp_path):
+    (path := tmp_path / "a.xml").write_text(
+        tei(f"<lg><l>{HALVES[0]} |</l></lg><lg><l>{HALVES[1]} ||</l></lg>" * 2)
+    )
+    assert [(each["valid"], each["complete"]) for each in result_of("scan-metre", "--file", path).items] == [
+        (True, True)
+    ] * 2
+
+
+def test_dots_for_lost_syllables_end_no_verse(tmp_path):
+    whole = f"{HALVES[0]} /\n{HALVES[1]} // 1 //\n"
+    (path := tmp_path / "a.txt").write_text(whole.replace("dadāti", ".. .. ..") + whole)
+    summary = result_of("scan-metre", "--file", path).summary
+    assert [summary[name] for name in ("n", "valid", "damaged", "prose")] == [1, 1, 1, 0]
+
+
+MISRAS = ("دل ناداں تجھے ہوا کیا ہے", "آخر اس درد کی دوا کیا ہے")  # Ghalib
+
+
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [
+        ("a.html", "<table><tr><td>{}</td><td></td><td>{}</td></tr></table>"),
+        ("a.xml", tei("<lg><l>{}<caesura/>{}</l></lg>")),
+        ("a.xml", tei('<lg><l><seg type="hemistich">{}</seg> <seg type="hemistich">{}</seg></l></lg>')),
+    ],
+)
+def test_a_couplet_of_urdu_on_one_row_is_two_lines(name, layout):
+    assert parse_edition(layout.format(*MISRAS), name).text == "\n".join(MISRAS)
+
+
+def test_a_couplet_with_lost_letters_is_counted_apart(tmp_path):
+    couplet = "<lg><l>{}</l><l>{}</l></lg>".format(*MISRAS)
+    (path := tmp_path / "a.xml").write_text(tei(couplet + couplet.replace("تجھے", "<gap/>")))
+    summary = result_of("scan-metre", "--file", path).summary
+    assert [summary[name] for name in ("n", "valid", "damaged", "unmarked_length")] == [1, 1, 1, 0]

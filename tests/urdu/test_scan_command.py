@@ -108,7 +108,7 @@ def test_contamination_sees_through_an_arabic_keyboard(run, tmp_path):
     assert [entry["contaminated"] for entry in json.loads(found.stdout)["items"]] == [True, False]
 
 
-@pytest.mark.parametrize("gap", ["، ", " ۔ ", "\t", "    ", "؟ "])
+@pytest.mark.parametrize("gap", ["، ", " ۔ ", "\t", "    ", "؟ ", " ٭ "])
 def test_a_couplet_on_one_line_is_two_lines(entries, gap):
     (entry,) = entries(f"دل ناداں تجھے ہوا کیا ہے{gap}آخر اس درد کی دوا کیا ہے")
     assert (entry["pattern"], entry["valid"], len(entry["padas"])) == ("=-==-=-=--=", True, 2)

@@ -9,12 +9,15 @@ from lxml import etree
 
 from saslm.errors import InputError
 from saslm.files.markup.passage import Edition, Line, unmarked_passages
+from saslm.files.markup.tagged import read_tagged
 from saslm.files.markup.tei import Element, source_line
+from saslm.text.urdu import has_urdu
 
 _LEFT_OUT = {
     **dict.fromkeys(["head", "title", "script", "style", "noscript", "template", "svg"], "headers"),
     **dict.fromkeys(["nav", "footer", "button", "select"], "menus"),
     "rt": "notes",
+    **dict.fromkeys(["del", "strike"], "variants"),
 }
 # By class, id or role. Several are MediaWiki's, and so Wikisource's; the last are GRETIL's.
 _LEFT_OUT_BY_NAME = {
@@ -38,10 +41,12 @@ _IN_PREFACE = re.compile("TEXT FILE IS FOR REFERENCE PURPOSES ONLY|This file is 
 _RULE, VERSE_OPENS, VERSE_CLOSES = "\0", "\0(", "\0)"
 
 _INLINE = re.compile(
-    "a|abbr|b|bdi|bdo|big|cite|code|del|dfn|em|font|i|img|ins|mark|nobr|q|ruby|s|small|span|strong|sub|sup|tt|u|wbr"
+    "a|abbr|b|bdi|bdo|big|cite|code|del|dfn|em|font|i|img|ins|mark|nobr|q|ruby|s|small|span|strike|strong|"
+    "sub|sup|tt|u|wbr"
 )
 _ONE_LINE = ("dd", "dt", "li", "tr", "l", "line")
 _CELLS = ("td", "th")
+_NOT_SHOWN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _CLOSING = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
 _DANDA_AT_END = re.compile(r"(?:[।॥]|\|\||//|\w ?[|/])[ \d.।॥|/]{0,20}$", re.MULTILINE)
 _FEWEST_CHARS_IN_HALF, _FEWEST_CHARS_IN_TEXT = 28, 80
@@ -79,8 +84,8 @@ def read_html(data: bytes, encoding: str, path: str) -> Edition:
     preface = next((at for at, (_, text) in enumerate(lines) if _IN_PREFACE.search(text)), len(lines))
     if start := next((at for at in range(preface, len(lines)) if lines[at][1] == _RULE), 0):
         left_out["headers"] += 1
-    text = ((number, "" if line == _RULE else line) for number, line in lines[start:])
-    return Edition("HTML", list(unmarked_passages(text, left_out)), dict(+left_out))
+    text = [(number, "" if line == _RULE else line) for number, line in lines[start:]]
+    return read_tagged(text) or Edition("HTML", list(unmarked_passages(text, left_out)), dict(+left_out))
 
 
 def lines_of(
@@ -93,12 +98,12 @@ def lines_of(
         opens, tag = event == "start", element.tag
         number = max(number, source_line(element)) if opens else number
         verbatim += (1 if opens else -1) * (tag == "pre")
-        if tag in _CELLS:
+        if tag in _CELLS and not has_urdu("".join(pending[-3:])):  # Urdu sets a misra to a cell.
             pending += [" "] * bool(pending)
         elif not _INLINE.fullmatch(tag) and (opens or tag != "br"):
             if pending or tag == "br":
                 yield start, "".join(pending)
-            if tag not in ("br", *_ONE_LINE):
+            if tag not in ("br", *_ONE_LINE, *_CELLS):
                 yield number, _RULE if tag == "hr" and is_page else ""
             if tag == "verse" and not is_page:
                 yield number, VERSE_OPENS if opens else VERSE_CLOSES
@@ -138,9 +143,20 @@ def _editors_parts(root: Element) -> dict[Element, str]:
             parts[element] = _LEFT_OUT[tag]
         elif tag in ("html", "body") or (is_most and (doubtful or size > 0.95 * page)):
             continue
+        elif _is_aside(element):
+            parts[element] = "notes"
         elif sure or (doubtful and (_INLINE.fullmatch(tag) or not own.is_verse)):
             parts[element] = str(sure or doubtful)
     return parts
+
+
+def _is_aside(element: Element) -> bool:
+    """Whether it is a footnote's mark, or words within a line that the page does not show."""
+    tags = {element.tag, *(child.tag for child in element)}
+    is_hidden = element.get("hidden") is not None or _NOT_SHOWN.search(element.get("style") or "")
+    # A link that holds a word as well as a raised number is text.
+    is_mark = tags == {"sup", "a"} and not (element.tag == "a" and (element.text or "").strip())
+    return is_mark or bool(is_hidden and _INLINE.fullmatch(element.tag))
 
 
 def _beside_main(root: Element, held: dict[Element, _Held]) -> dict[Element, str]:

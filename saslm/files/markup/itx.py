@@ -28,7 +28,9 @@ _MARKS = (
 )
 # What follows this label is in Sanskrit, and is another reading.
 _VARIANT_LABEL = re.compile(
-    r"[ \t]*(\(?)(?:var(?:\b|iant|iation)s?|v\. ?l\b|alt(?:ernate|ernative)?\b)[^\n]{0,20}", re.I
+    r"[ \t]*(\(?)(?:(?:var(?:\b|iant|iation)s?|v\. ?l\b|alt(?:ernate|ernative)?\b|pa+th(?:abhed|a+ntar))"
+    r"[^\n]{0,20}|or\b[ \t]*)",
+    re.I,
 )
 _KEPT = re.compile(r"\n|##")
 

@@ -40,14 +40,15 @@ class Passage:
 class Edition:
     """`left_out` counts what the markup shows to be no part of the text, such as notes and variants."""
 
-    form: Literal["TEI", "XML", "XML with verses", "HTML", "ITRANS"]
+    form: Literal["TEI", "XML", "XML with verses", "HTML", "ITRANS", "tagged lines"]
     passages: Sequence[Passage]
     left_out: Mapping[str, int]
 
     @property
     def marks_verse(self) -> bool:
         """Whether its markup sets verses apart. Elsewhere a passage's `kind` is a guess from its dandas."""
-        return self.form in ("TEI", "XML with verses") and any(each.kind == "verse" for each in self.passages)
+        has_verse = any(each.kind == "verse" for each in self.passages)
+        return has_verse and self.form in ("TEI", "XML with verses", "tagged lines")
 
     @property
     def scheme(self) -> str | None:

@@ -11,6 +11,7 @@ from saslm.errors import InputError
 from saslm.files.folders import warn_of_input
 from saslm.files.markup.passage import Edition, Kind, Line, Passage, ends_verse, to_passage
 from saslm.text.apparatus import GAP
+from saslm.text.urdu import has_urdu
 
 Element: TypeAlias = etree._Element
 
@@ -20,7 +21,7 @@ _LEFT_OUT = {
         ["meta", "metadata", "header", "titlePage", "docAuthor", "docTitle", "byline"], "headers"
     ),
     **dict.fromkeys(["head", "trailer", "fw", "label"], "headings"),
-    **dict.fromkeys(["note", "bibl", "listBibl", "desc", "figure", "certainty"], "notes"),
+    **dict.fromkeys(["note", "bibl", "listBibl", "desc", "figure", "certainty", "index", "gloss"], "notes"),
     **dict.fromkeys(["rdg", "wit", "witDetail", "listApp", "listWit", "del", "surplus"], "variants"),
     "include": "included files",
 }
@@ -38,6 +39,7 @@ _ENGLISH = re.compile(r"eng?\b")
 # Some of GRETIL's files keep their notes in the running text.
 _RUNNING_NOTE = re.compile(r"NOTE:\s*\{[^{}]*\}")
 _JOIN = "\0"  # stands for a break inside a word, and cannot occur in XML
+_CAESURA = "\x1f"  # nor can this, which counts as white space
 
 
 def parse_xml(data: bytes, encoding: str, path: str) -> Element:
@@ -76,6 +78,8 @@ def read_tei(root: Element, path: str) -> Edition:
     left_out = _leave_out(root)
     if left_out["included files"]:
         warn_of_input(f"{path} includes other files, which were not read. Name them too.")
+    for tag in ("lg", "l"):
+        _join_parts(root, tag)
     passages = list(_passages(root))
     return Edition("TEI", passages, dict(+left_out))
 
@@ -98,6 +102,21 @@ def _leave_out(root: Element) -> Counter[str]:
     return counts
 
 
+def _join_parts(root: Element, tag: str) -> None:
+    """Move the rest of a verse or line that two speakers share, as `part` marks it, to its opening."""
+    opening = None
+    for element in root.xpath(f"//{tag}[@part]"):  # type: ignore[union-attr]
+        part = cast(Element, element)
+        if opening is None or (place := part.get("part")) not in ("M", "F"):
+            opening = part if part.get("part") == "I" else None
+        elif opening not in part.iterancestors():
+            rest = etree.SubElement(opening, "seg")
+            rest.text = f" {part.text or ''}"
+            rest.extend(list(part))
+            part.tag, part.text = "seg", None
+            opening = opening if place == "M" else None
+
+
 def _chosen(parent: Element) -> Element | None:
     """The child that is the text, where the children are rivals."""
     if parent.tag == "choice":
@@ -112,7 +131,8 @@ def _editors_part(
 ) -> str | None:
     """What the element is, if it is the editor's. `language` is that of the text around it."""
     is_english = _ENGLISH.match(element.get(_XML_LANG, "")) and language and not _ENGLISH.match(language)
-    if is_english and element.tag in ("div", "p", "ab", "lg", "l"):
+    is_translation = is_english or (element.tag != "div" and element.get("type") == "translation")
+    if is_translation and element.tag in ("div", "p", "ab", "lg", "l"):
         return "notes"
     if element.tag == "div" and (kind := element.get("type")) not in ("edition", None):
         return "notes" if chosen is not None or kind in _EDITORS_DIVISIONS else None
@@ -177,6 +197,8 @@ def _pieces(element: Element) -> Iterator[tuple[int, str] | Element]:
             yield line, sign
         else:
             yield from _pieces(child)
+            if child.get("type") == "hemistich":
+                yield line, _CAESURA
         if child.tail and not (is_layout and child.tail.isspace()):
             yield line, child.tail
 
@@ -187,7 +209,7 @@ def _sign(element: Element) -> str:
         return _JOIN
     if element.tag == "g" and not element.text:
         return _DANDAS.get(re.sub("[A-Z].*", "", element.get("type") or ""), "")
-    return {"lb": "\n", "space": " ", "caesura": " ", "gap": GAP}.get(element.tag, "")
+    return {"lb": "\n", "space": " ", "caesura": _CAESURA, "gap": GAP}.get(element.tag, "")
 
 
 def _groups_verses(group: Element) -> bool:
@@ -229,13 +251,21 @@ def _verse(group: Element) -> Iterator[Passage]:
 
 
 def _verse_line(element: Element) -> list[Line]:
-    return [(source_line(element), _flat_text(element))]
+    """The line, or its two misras, where it is a couplet of Urdu."""
+    text = _raw_text(element)
+    return [
+        (source_line(element), _tidy(part)) for part in (text.split(_CAESURA) if has_urdu(text) else [text])
+    ]
 
 
 def _flat_text(element: Element) -> str:
+    return _tidy(_raw_text(element))
+
+
+def _raw_text(element: Element) -> str:
     pieces = (piece for piece in _pieces(element) if isinstance(piece, tuple) or piece.tag != "stage")
     text = "".join(piece[1] if isinstance(piece, tuple) else f" {_flat_text(piece)} " for piece in pieces)
-    return _tidy(_RUNNING_NOTE.sub("", _joined(text)))
+    return _RUNNING_NOTE.sub("", _joined(text))
 
 
 def _passage(kind: Kind, lines: list[Line], element: Element | None) -> Iterator[Passage]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from saslm.files.result import Result
 from saslm.files.shapes import checked
+from saslm.metre.records import verses_given
 from saslm.report.content import Block, Listing, Note, Part, Table
 from saslm.report.scansion import (
     SHOWN_CHARS,
@@ -46,7 +47,7 @@ def part(result: Result, *, every_verse: bool = False, for_page: bool = True) ->
         blocks += _rhymes(summary["rhyme"], entries) if summary["rhyme"] else []
         if settings["split"] not in ("rows", "whole"):
             blocks.append(Listing([f"The text was split at {settings['split']}."]))
-    title = f"saslm scan-metre, {counted(summary['n'] + summary['unmarked_length'], 'verse')}"
+    title = f"saslm scan-metre, {counted(verses_given(summary), 'verse')}"
     limits = leading([NOT_MEANING, *{hindi_limit()}.intersection(result.limits), *result.limits])
     return Part(title, finding, [*blocks, cases(entries)] if for_page else blocks, limits=limits)
 
