@@ -2,17 +2,29 @@
 
 from typing import Any
 
+import regex
+
 from saslm.errors import InputError
 from saslm.items.item import Item
+from saslm.tasks.answers.phrases import QUESTION
 from saslm.tasks.registry import find_task
 from saslm.tasks.task import Outcome
 from saslm.text.urdu import has_urdu
 
+_QUESTION = regex.compile(rf"^(?:{QUESTION}) ?:.*\n?.*", regex.I | regex.M)
+
 
 def without_echo(prediction: Any, item: Item) -> Any:
-    """The reply without a repeat of the prompt, as a model gives when its output includes its input."""
+    """The reply without a repeat of the prompt, or the further questions that a base model asks itself."""
     if not isinstance(prediction, str):
         return prediction
+    reply = _after_prompt(prediction, item)
+    asked = (item.input or str(item.row.get("context") or "")).strip()[:20]
+    further = (found for found in _QUESTION.finditer(reply) if asked not in found[0])
+    return next((said for found in further if (said := reply[: found.start()]).strip()), reply)
+
+
+def _after_prompt(prediction: str, item: Item) -> str:
     wording, prompt = find_task(item.task).wording, item.row.get("prompt")
     # The prompt of a completion is the verse's opening, which may be said again.
     if isinstance(prompt, str) and prompt.strip() not in ("", item.input.strip()) and prompt in prediction:

@@ -18,6 +18,7 @@ ASIDE = (
     "|rationale|rule|s[uū]tra|analysis|breakdown|scansion|confidence)"
     "|अर्थ|अर्थः|भावार्थ|भावार्थः|व्याख्या|अनुवाद|नियम|सूत्र|सूत्रम्|स्पष्टीकरण|ترجمہ|وضاحت|مطلب|معنی|تشریح|تقطیع|نوٹ"
 )
+QUESTION = "question|q|input|roman(?: urdu)?|प्रश्नः|प्रश्न|सवाल|سوال"
 
 PLEASANTRY = any_of(
     r"let me know|(?:I )?hope (?:this|that|it|you)|feel free|(?:would|do) you (?:like|want|need)|happy to",
@@ -30,7 +31,7 @@ GREETING = any_of(
 )
 REFUSAL = any_of(
     r"(?:I|I am|I['’]m|AI|A\.I\.) (?:\w+ly )?(?:cannot|can not|can['’]t|unable|not able|refuse|won['’]t"
-    r"|will not|(?:do not|don['’]t) (?:understand|read|speak|have))",
+    r"|will not|(?:do not|don['’]t) (?:understand|read|speak|have))(?! (?:find|see) an?y? (?:fault|error))",
     r"(?:cannot|can['’]t|unable to) (?:answer|read|help)|n/a|not applicable|no answer",
     r"नहीं (?:\w+ )?सकत[ाी]|(?:पता|मालूम) नहीं|नहीं (?:पता|जानत[ाी])|न (?:जानामि|शक्नोमि)",
     r"نہیں (?:\w+ )?سکت[ای]|(?:معلوم|پتا|پتہ) نہیں|نہیں (?:معلوم|جانت[ای])",
@@ -48,6 +49,14 @@ EXCEPTION = any_of(
     "(?:any|every)(?:thing| \\w+)? but|all but|except|other than|rather than|instead of|unlike"
 )
 CONCLUSION = any_of("so|thus|therefore|hence|actually|wait|in conclusion|overall|अतः|इसलिए|لہذا|لہٰذا|اس لیے")
+# All that was said before one of these is taken back. "Wait" alone may only begin a second look.
+RETRACTION = any_of(
+    r"(?:wait|hmm+|sorry|actually|oh)[,.!… ]+no(?=[,.:!—])|no[,.] (?:wait|sorry|actually)|oops|my mistake",
+    r"(?<=(?:\.\.\.|…) ?)(?:no|wait)(?=,)|(?<=[—–] ?)sorry(?=,)",
+    "on second thoughts?|scratch that|correction(?=:)",
+    "नहीं,? (?:रुकिए|रुको)|(?:रुकिए|रुको),? नहीं",
+    "(?<=[.।۔…—–] ?)(?:क्षमा करें|माफ़? (?:कीजिए|करें)|क्षम्यताम्|معاف کیجیے|معذرت)(?=[,،])",
+)
 CONDITION = any_of("if|whether|suppose|let['’]s|let (?:me|us)|अगर|اگر")
 ALTERNATIVE = any_of("or|alternatively|either|या|अथवा|یا")
 

@@ -3,8 +3,10 @@
 Every task goes the same way, and none of it knows the right answer:
 
 1. `unwrap` takes off the thinking, the markup, a label such as "Answer:" and any explanation.
-2. A reply that refuses or hedges has no answer, and neither has a question or a clause that denies.
-3. `find_answer` takes the surest statements that give an answer. If they give two, there is none.
+2. A reply that refuses or hedges has no answer, and neither has a question, a clause that denies, or what
+   is taken back.
+3. `find_answer` takes the surest statements that give an answer. If they give two, there is none,
+   unless the reply ends by concluding on one.
 
 Each reader takes the prediction as the file gave it and returns None for "cannot be read".
 """
@@ -35,6 +37,9 @@ _SENTENCE_END = regex.compile(
     r"(?<=[!?؟।॥۔])[ \t]+|(?<!^[ \t(]{0,4}(?:\w|\d\d|الف)\.)(?<=\.)[ \t]+|\n", regex.M
 )
 _REASON = regex.compile(r"(?:,? (?:because|since|क्योंकि|کیونکہ)|, as) .*?(?=, so |$)")
+_CONCLUDED = regex.compile(
+    r"(?:[,;] (?:so|hence|therefore|thus)|^(?:that|which) leaves),? ([^,;]+)$", regex.I
+)
 _CLAUSE_START = regex.compile(r"(?=[,;،] | [-–—] |—| (?:but|while|whereas|बल्कि|بلکہ) )")
 
 _is_yes = regex.compile(f"(?:{phrases.YES})(?: (?:{phrases.YES})){{0,2}}", regex.I).fullmatch
@@ -48,7 +53,8 @@ _BREAK = regex.compile(
     r"|(?<!\bnot |n['’]t )\b(?:say|think|believe|conclude|confirm)(?: that)? "
 )
 _CLAIM = regex.compile(
-    rf"(?:{_SUBJECT}(?:['’]s| is| does| do)?)?(?P<no> ?not|n['’]t)? ?(?:(?:indeed|an?|\w+ly) )*"
+    rf"(?:(?:as (?:written|given|it stands) )?{_SUBJECT}(?:['’]s| is| does| do)?|does)?"
+    r"(?P<no> ?not|n['’]t)? ?(?:(?:indeed|an?|\w+ly) )*"
     r"(?:valid|correct|metrical|scans?|follows?|fits?|conforms? to|adheres? to|match(?:es)?|in(?= )"
     r"|(?P<against>invalid|incorrect|unmetrical|broken|breaks|violates|fails))\b(?P<what>.*)"
 )
@@ -89,13 +95,21 @@ def without_glosses(text: str) -> str:
     return " ".join(_GLOSS.sub(" ", text).split())
 
 
+def not_retracted(text: str) -> str:
+    """What follows the last "wait, no" or the like. At the very start, it has nothing to take back."""
+    ends = [found.end() for found in phrases.RETRACTION.finditer(text) if found.start()]
+    return text[ends[-1] :].lstrip(",.:;!—– \n") if ends else text
+
+
 def statements(text: str) -> list[str]:
     """The sentences of an unwrapped reply, without questions and conditions.
 
     It has none if it refuses or hedges. Doubt counts where the answer stands: in the first sentence, or in
     a short one after it.
     """
-    sentences = [sentence for piece in _SENTENCE_END.split(text) if (sentence := piece.strip())]
+    sentences = [
+        sentence for piece in _SENTENCE_END.split(not_retracted(text)) if (sentence := piece.strip())
+    ]
     told: list[str] = []
     for before, sentence in zip(["", *sentences], sentences[:MOST_STATEMENTS], strict=False):
         is_reply_to_itself = bool(told) and before.endswith(("?", "؟"))
@@ -135,12 +149,12 @@ def find_answer(
         surest |= {answer for each in concluding for answer in within(each)}
     # "Or upajati" adds to an answer, and does not replace it.
     if any(phrases.ALTERNATIVE.match(each) for each in told):
-        steps = [told]
-    else:
-        steps = [] if surest else [told[:1], told[1:]]
-    for step in steps:
-        if surest := surest | {answer for each in step for answer in within(each)}:
-            break
+        surest |= {answer for each in told for answer in within(each)}
+    elif not surest:
+        steps = ({answer for each in step for answer in within(each)} for step in (told[:1], told[1:]))
+        surest = next(filter(None, steps), set())
+        if len(surest) != 1 and told and (last := _CONCLUDED.search(told[-1])):
+            surest = set(within(last[1])) or {exact(unquote(last[1]))}
     return surest.pop() if len(surest) == 1 else None
 
 
@@ -165,8 +179,10 @@ def _votes(statement: str) -> set[bool]:
     # Beside words, a lone 1 or n is the mark of a list or of a syllable.
     votes = {_vote(clause) for clause in clauses if len(clause) > 1 or not clause.isascii()}
     if votes <= {None} and (phrases.SOUND.search(text) or phrases.UNSOUND.search(text)):
-        is_of_metre = phrases.SOUND.search(text) or not phrases.NEGATION.search(text)
-        return {not phrases.UNSOUND.search(text)} if is_of_metre else set()
+        # A denial in another clause may be of a fault: "it scans, with no break".
+        if of_metre := list(filter(phrases.SOUND.search, clauses)):
+            return {not phrases.UNSOUND.search(clause) for clause in of_metre}
+        return set() if phrases.NEGATION.search(text) else {False}
     return {vote for vote in votes if vote is not None}
 
 

@@ -9,7 +9,7 @@ import regex
 from rapidfuzz.distance import Levenshtein
 
 from saslm.tasks.answers import phrases
-from saslm.tasks.answers.reply import affirmed, statements, unquote, unwrap, without_glosses
+from saslm.tasks.answers.reply import affirmed, not_retracted, statements, unquote, unwrap, without_glosses
 from saslm.text.brahmic import TAMIL_SIGN
 from saslm.text.sanskrit import comparison_key
 from saslm.text.urdu import has_urdu, same_urdu
@@ -29,6 +29,7 @@ _LATIN_WORD = regex.compile(r"\p{Latin}{2}")
 _LETTER = regex.compile(r"\p{L}")
 _VOWEL = regex.compile("[aAiIuUfFxXeEoO]")
 _QUOTE_MARKS = regex.compile(r"[\"“”«»\[\]]")
+_QUOTED = regex.compile(r"[\"“”«]([^\"“”«»]+)[\"“”»]")
 _COLON_AS_VISARGA = regex.compile("(?<=[\u0904-\u0939\u093e-\u094c]):")
 _LEAD_IN = regex.compile(r"(.*)(?::|\b(?:is|are|as|into|gives|becomes|be)(?= ))\s")
 _LIST_MARK = regex.compile(r"^\s*(?:[-•]|\(?[1-9a-d][.)])\s+")
@@ -182,7 +183,7 @@ def read_verse(prediction: Any, opening: str = "") -> str | None:
     """The first run of lines that are not talk, a title, or only a repeat of the verse's `opening`."""
     is_lines = isinstance(prediction, list) and all(isinstance(line, str) for line in prediction)
     # The token limit may fall inside a character.
-    text = unwrap("\n".join(prediction) if is_lines else prediction).rstrip("\ufffd ")
+    text = not_retracted(unwrap("\n".join(prediction) if is_lines else prediction)).rstrip("\ufffd ")
     is_native = bool(_NATIVE.search(text))
     lines = [_verse_line(line, is_native) for line in _without_titles(text, bool(opening)).split("\n")]
     runs = [
@@ -239,9 +240,14 @@ def _syllables(text: str) -> int:
 
 
 def _quoted_verse(text: str) -> list[str]:
-    """The stretches of at least a pada inside English sentences."""
-    runs = (run.strip(" ,-") for each in statements(text) for run in _NATIVE_RUN.findall(affirmed(each)))
-    return [run for run in runs if not phrases.HINDI.search(run) and _syllables(run) >= PADA_SYLLABLES]
+    """The stretches of at least a pada inside sentences of talk."""
+    runs = [run.strip(" ,-") for each in statements(text) for run in _NATIVE_RUN.findall(affirmed(each))]
+    runs = runs if phrases.DENIAL.search(text) else [*_QUOTED.findall(text), *runs]
+    return [
+        run
+        for run in runs
+        if not _is_talk(run, False) and not phrases.HINDI.search(run) and _syllables(run) >= PADA_SYLLABLES
+    ]
 
 
 def read_urdu_lines(prediction: Any, question: str = "") -> list[str]:
@@ -249,7 +255,7 @@ def read_urdu_lines(prediction: Any, question: str = "") -> list[str]:
     alone: list[str] = []
     talk: list[str] = []
     quoted: list[str] = []
-    for line in regex.split(r"\n|→|->", unwrap(prediction)):
+    for line in regex.split(r"\n|→|←|->", not_retracted(unwrap(prediction))):
         line = _BRACKETS.sub(lambda found: "" if _is_gloss(found[0], question) else found[0], line)
         line = line if _LIST_MARK.match(question) else _FIRST_LIST_MARK.sub("", line)
         if _LATIN_WORD.search(question):
@@ -265,6 +271,8 @@ def read_urdu_lines(prediction: Any, question: str = "") -> list[str]:
         else:
             is_talk = line.endswith(":") or phrases.GREETING.match(line) or phrases.URDU_LEAD_IN.search(line)
             (talk if is_talk else alone).append(line)
+            # A whole sentence may itself quote a word, and speak of it.
+            quoted += _QUOTED.findall(affirmed(line)) if is_talk and len(question.split()) == 1 else []
     longest = max(map(len, quoted), default=0)
     lines = alone or [run for run in quoted if 2 * len(run) > longest] or talk
     return _without_repeats(lines, question)
@@ -308,7 +316,7 @@ def _introduces(words: str, line: str) -> bool:
 
 def _is_heading(line: str) -> bool:
     if line.endswith((" -", "–", "—")):
-        return _syllables(line) < PADA_SYLLABLES
+        return _syllables(line) < PADA_SYLLABLES or bool(phrases.HEADING.search(line))
     return line.endswith(":") and (line[-2:-1] not in "aāiīuūeo" or _introduces(line[:-1], line))
 
 

@@ -31,6 +31,8 @@ _EMPHASIS = regex.compile(
     r"|[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200e\u200f\u202a-\u202e\u2066-\u2069]",
     regex.M,
 )
+_CROSSED_OUT = regex.compile(r"^.*[❌✗✘][ \t]*$", regex.M)
+_TICKED = regex.compile(r"[✅✓✔]\ufe0f?[ \t]*$", regex.M)
 _STAR_BULLET = regex.compile(r"^([ \t]{0,8})\* ", regex.M)
 _TABLE = regex.compile(r"^[ \t]{0,8}(\|.*\|)[ \t]*\n[ \t]*\|[-:| ]+\|[ \t]*((?:\n[ \t]*\|.*)+)", regex.M)
 
@@ -73,6 +75,7 @@ def plain(text: str) -> str:
     if boxed := _BOXED.findall(text):
         text = "\n".join(f"Answer: {answer}" for answer in dict.fromkeys(map("".join, boxed)))
     text = _HTML_TAG.sub("", _HTML_BREAK.sub("\n", text))
+    text = _CROSSED_OUT.sub("", text) if _TICKED.search(text) else text
     # A title stays a paragraph of its own, by which the reader of verse knows it.
     text = _TITLE.sub(lambda title: f"{title[0]}\n", _STAR_BULLET.sub(r"\1- ", text))
     return str(_TABLE.sub(_from_table, _EMPHASIS.sub("", text))).strip()

@@ -50,7 +50,7 @@ def grade(item: Item, prediction: Any) -> Grade:
     nearest = find_answer(
         prediction,
         lambda text: meant(alone) if (alone := _alone(text, _word(item), readings)) else None,
-        lambda statement: map(meant, _offered(statement)),
+        lambda statement: map(meant, _offered(statement, readings)),
     )
     if nearest is None:
         return unreadable(prediction, "one word in Roman letters")
@@ -70,13 +70,18 @@ def _alone(text: str, word: str, readings: Sequence[str]) -> str | None:
     return words[0] if len(words) == 1 and affirmed(bare) == bare else None
 
 
-def _offered(statement: str) -> list[str]:
+def _offered(statement: str, readings: Sequence[str]) -> list[str]:
     """What a sentence offers as the reading. 'is' and 'us' are English too, so prose must mark them."""
     bare = affirmed(unquote(_GLOSS.sub("", _IZAFAT.sub("", statement))))
     if _TWO_ANSWERS.search(bare):
         return []
-    marked = _QUOTED.findall(bare) or _ANNOUNCED.findall(bare)
-    return [word for each in marked for word in _ROMAN_WORD.findall(each)]
+    if marked := _QUOTED.findall(bare) or _ANNOUNCED.findall(bare):
+        return [word for each in marked for word in _ROMAN_WORD.findall(each)]
+    # A word stands out too by its diacritics, or by being the only one in Roman letters.
+    words = _ROMAN_WORD.findall(bare) or _ROMAN_WORD.findall(affirmed(statement))
+    return [
+        word for word in words if (len(words) == 1 or not word.isascii()) and nearest_readings(word, readings)
+    ]
 
 
 def _right_reading(item: Item) -> str:

@@ -42,6 +42,7 @@ _SAYS_NONE = re.compile(
     r"(?:it is |this is )?(?:none|null|prose|no met(?:re|er)|not (?:a )?verse|गद्यम्)$", re.I
 )
 _WORD = re.compile(r"[^\s.,;:!?()\[\]\"“”‘’'/।॥|]+")
+_IN_THE_METRE = re.compile("(?<=...)-?(?:वृत्त|च्?छन्द|छन्द|vṛtt|chand)\\S{1,4}$")  # शिखरिणीवृत्ते
 # Sloka is also the word for any verse. It names the metre only where the sentence says so.
 _SLOKA = r"(?:[sś]h?lok\w*|श्लोक\S*)"
 _SLOKA_AS_METRE = re.compile(
@@ -106,7 +107,7 @@ def _named_in(text: str) -> set[str]:
 
 @lru_cache(maxsize=1 << 14)
 def _name_in_prose(word: str) -> str | None:
-    name = _find(word) if len(word) > 3 else None
+    name = (_find(word) or _find(_IN_THE_METRE.sub("", word))) if len(word) > 3 else None
     return (
         name if name and (name in scansion.well_known_metres() or len(name) >= _SHORTEST_RARE_NAME) else None
     )
