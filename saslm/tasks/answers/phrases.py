@@ -12,6 +12,7 @@ def any_of(*phrases: str) -> regex.Pattern[str]:
 ANSWER = (
     "(?:(?:final|correct|right|best|सही|अंतिम|صحیح|درست) )?"
     "(?:answer|ans|response|output|jawab|उत्तरम्|उत्तरं|उत्तर|जवाब|جواب)"
+    "|(?:final|correct|best|full) (?:form|split|reading|spelling|sentence|fit|option|choice)"
 )
 ASIDE = (
     r"(?:\w+ )?(?:explanation|meaning|translation|transliteration|gloss|notes?|reason|reasoning"
@@ -24,7 +25,7 @@ PLEASANTRY = any_of(
     r"let me know|(?:I )?hope (?:this|that|it|you)|feel free|(?:would|do) you (?:like|want|need)|happy to",
     r"if you (?:have|need|want|would)|if you['’]d|is there anything|thanks?(?: you)? for",
     "आशा है|उम्मीद है|(?:अगर|यदि) आप(?:को|के)?|क्या आप|धन्यवाद|धन्यवादः|امید ہے|اگر آپ|شکریہ",
-    "(?:کوئی اور|مزید) (?:مدد|سوال)|(?:कोई और|और कोई) (?:मदद|सहायता|प्रश्न)",
+    "کیا آپ (?:کوئی اور|مزید)|(?:کوئی اور|مزید) (?:مدد|سوال)|(?:कोई और|और कोई) (?:मदद|सहायता|प्रश्न)",
 )
 GREETING = any_of(
     "sure|certainly|of course|okay|ok|alright|well|hmm+|ज़रूर|जरूर|अवश्य|अवश्यम्|(?:جی )?(?:ضرور|بالکل)",
@@ -51,9 +52,9 @@ EXCEPTION = any_of(
 CONCLUSION = any_of("so|thus|therefore|hence|actually|wait|in conclusion|overall|अतः|इसलिए|لہذا|لہٰذا|اس لیے")
 # All that was said before one of these is taken back. "Wait" alone may only begin a second look.
 RETRACTION = any_of(
-    r"(?:wait|hmm+|sorry|actually|oh)[,.!… ]+no(?=[,.:!—])|no[,.] (?:wait|sorry|actually)|oops|my mistake",
-    r"(?<=(?:\.\.\.|…) ?)(?:no|wait)(?=,)|(?<=[—–] ?)sorry(?=,)",
-    "on second thoughts?|scratch that|correction(?=:)",
+    r"(?:wait|hmm+|sorry|actually|oh)[,.!… ]+no(?=[,.:!—])|no[,.]? wait|no[,.] (?:sorry|actually)",
+    r"(?<=(?:\.\.\.|…) ?)(?:no|wait)(?=,)|(?<=[—–\n] ?)sorry(?=,)",
+    "oops|my mistake|on second thoughts?|scratch that|correction(?=:)",
     "नहीं,? (?:रुकिए|रुको)|(?:रुकिए|रुको),? नहीं",
     "(?<=[.।۔…—–] ?)(?:क्षमा करें|माफ़? (?:कीजिए|करें)|क्षम्यताम्|معاف کیجیے|معذرت)(?=[,،])",
 )

@@ -34,9 +34,9 @@ _FULL_STOPS = ".!।॥۔ \t\n"
 _GLOSS = regex.compile(r"\((?!(?:or|या|یا) )[^()\n]*\)")
 # The point of a list's mark, as in "B. Supermind", ends no sentence.
 _SENTENCE_END = regex.compile(
-    r"(?<=[!?؟।॥۔])[ \t]+|(?<!^[ \t(]{0,4}(?:\w|\d\d|الف)\.)(?<=\.)[ \t]+|\n", regex.M
+    r"(?<=[!?؟।॥۔])[ \t]+|(?<!^[ \t(]{0,4}(?:\w|\d\d|الف)\.|i\.e\.)(?<=\.)[ \t]+|\n", regex.M
 )
-_REASON = regex.compile(r"(?:,? (?:because|since|क्योंकि|کیونکہ)|, as) .*?(?=, so |$)")
+_REASON = regex.compile(r"(?:,? (?:because|since|क्योंकि|کیونکہ)|, (?:as|i\.e\.?)) .*?(?=, so |$)")
 _CONCLUDED = regex.compile(
     r"(?:[,;] (?:so|hence|therefore|thus)|^(?:that|which) leaves),? ([^,;]+)$", regex.I
 )
@@ -47,17 +47,19 @@ _is_no = regex.compile(phrases.NO, regex.I).fullmatch
 _SUBJECT = (
     r"(?:it|this|that|(?:the|this|your) (?:\w+ ){0,2}(?:verse|line|text|input|[sś]h?loka|misra|met(?:re|er)))"
 )
+_AS_GIVEN = "as (?:written|given|it stands)"
 _BREAK = regex.compile(
     rf"[.,;:!।॥۔،/|()\"“”–—=]| - |\b(?:or|and|but|actually|because|so|therefore|hence|या|یا)\b"
     rf"|(?<=^\w+) (?={_SUBJECT}\b|यह|یہ|अयं|एषः|एष )"
     r"|(?<!\bnot |n['’]t )\b(?:say|think|believe|conclude|confirm)(?: that)? "
 )
 _CLAIM = regex.compile(
-    rf"(?:(?:as (?:written|given|it stands) )?{_SUBJECT}(?:['’]s| is| does| do)?|does)?"
+    rf"(?:(?:{_AS_GIVEN} )?{_SUBJECT}(?: {_AS_GIVEN})?(?:['’]s| is| does| do)?|does)?"
     r"(?P<no> ?not|n['’]t)? ?(?:(?:indeed|an?|\w+ly) )*"
     r"(?:valid|correct|metrical|scans?|follows?|fits?|conforms? to|adheres? to|match(?:es)?|in(?= )"
-    r"|(?P<against>invalid|incorrect|unmetrical|broken|breaks|violates|fails))\b(?P<what>.*)"
+    r"|(?P<against>invalid|incorrect|unmetrical|broken|breaks|violates|fails|out of))\b(?P<what>.*)"
 )
+_YES_OR_NO = regex.compile(r"\b(?:yes|true)(?: or |/)(?:no|false)\b")
 _METRE_WORD = regex.compile(r"\b(?:met(?:re|er)|verse|bahr|scan)\b|^ *(?:\w+ly)?$")
 _PART_OF_VERSE = regex.compile(r"[^:]{0,20}(?:p[aā]da|syllable|quarter|foot|count|line \d)[^:]{0,20}:")
 
@@ -153,8 +155,9 @@ def find_answer(
     elif not surest:
         steps = ({answer for each in step for answer in within(each)} for step in (told[:1], told[1:]))
         surest = next(filter(None, steps), set())
-        if len(surest) != 1 and told and (last := _CONCLUDED.search(told[-1])):
-            surest = set(within(last[1])) or {exact(unquote(last[1]))}
+        if told and (last := _CONCLUDED.search(told[-1])):
+            concluded = set(within(last[1])) or {exact(unquote(last[1]))} - {None}
+            surest = surest | concluded if len(surest) == 1 else concluded
     return surest.pop() if len(surest) == 1 else None
 
 
@@ -172,7 +175,7 @@ def _yes_or_no(text: str) -> bool | None:
 
 def _votes(statement: str) -> set[bool]:
     """What its clauses say: yes, no, or that the verse does or does not scan."""
-    text = without_glosses(statement.lower())
+    text = _YES_OR_NO.sub("", without_glosses(statement.lower()))
     if _PART_OF_VERSE.match(text):
         return set()
     clauses = [clause.strip(" \t'‘’") for clause in _BREAK.split(text)]

@@ -286,9 +286,8 @@ def _is_gloss(brackets: str, question: str) -> bool:
 
 def _is_urdu_label(words: str, question: str) -> bool:
     """A colon may also stand inside the answer, and then the question has it too."""
-    is_label = has_urdu(question) or (
-        len(words.split()) <= MOST_LABEL_WORDS and phrases.URDU_LABEL.search(words)
-    )
+    is_named = len(words.split()) <= MOST_LABEL_WORDS and phrases.URDU_LABEL.search(words)
+    is_label = has_urdu(question) or is_named or phrases.URDU_LEAD_IN.search(words)
     return not has_urdu(words) or bool(is_label and ":" not in question)
 
 

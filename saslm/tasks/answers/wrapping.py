@@ -41,8 +41,8 @@ _NOT_A_WORD = r"(?![ ]?\+|[ ]-[ ]|\s*\Z)"
 _LABEL = regex.compile(
     r"(?:^|(?<=[.!,।۔] ))[ \t]{0,8}(?:(?:so|thus|therefore|hence|I think|I believe),? )?"
     r"(?:(?:the|my|یہ رہا) )?"
-    rf"{ANSWER}(?:(?: to \w+ question| here)? (?:is|(?:must|would|should) be)\b ?:?"
-    rf"| (?:है|ہے) ?:| ?[:：=]{_NOT_A_WORD}|(?<=[a-z])(?: [-–—] |[ \t]*\n))\s*",
+    rf"(?:{ANSWER})(?:(?: to \w+ question| here)? (?:is|(?:must|would|should) be)\b ?:?"
+    rf"| (?:है|ہے) ?:| ?[:：=]{_NOT_A_WORD}|(?<=[a-z])(?: [-–—] |[ \t]*\n)| [–—] )\s*",
     regex.I | regex.M,
 )
 # A heading alone on its line covers all that follows it, and one with text its own paragraph.

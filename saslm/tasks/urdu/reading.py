@@ -24,6 +24,7 @@ from saslm.urdu.homographs import homographs, marked_reading, nearest_readings, 
 
 FEWEST_WORDS, MOST_WORDS = 3, 60
 
+_FEW_WORDS = 2
 _ROMAN_WORD = regex.compile(r"\p{Latin}[\p{Latin}\p{M}]*(?:[.;'’ʿ][\p{Latin}\p{M}]+)*")
 _URDU_WORD = regex.compile(r"[\p{L}\p{M}]+")
 _IZAFAT = re.compile(r"-(?:y?e|i)\b")
@@ -31,11 +32,11 @@ _GLOSS = re.compile(r"\([^()]*\)|,? (?:meaning|which means|that means|from)\b.*|
 _QUOTED = re.compile(r"(?<!\w)[\"“‘'/]([^\s\"“”‘’'/]+?)[.,]?[\"”’'/](?!\w)")
 _ANNOUNCED = re.compile(
     r"\b(?:(?:read|pronounced|said)(?: as)?|(?:reading|pronunciation|it|here) is"
-    r"|(?:reading|pronunciation|roman):) (\S+?),?"
+    r"|(?:reading|pronunciation|roman(?: urdu)?):) (\S+?),?"
     r"(?: here| in this \w+)?$",
     re.I,
 )
-_TWO_ANSWERS = re.compile(r"\b(?:or|not|either|ya)\b|\w/\w", re.I)
+_TWO_ANSWERS = re.compile(r"\b(?:or|not|either|ya)\b|\w ?/ ?\w", re.I)
 
 
 def grade(item: Item, prediction: Any) -> Grade:
@@ -77,10 +78,12 @@ def _offered(statement: str, readings: Sequence[str]) -> list[str]:
         return []
     if marked := _QUOTED.findall(bare) or _ANNOUNCED.findall(bare):
         return [word for each in marked for word in _ROMAN_WORD.findall(each)]
-    # A word stands out too by its diacritics, or by being the only one in Roman letters.
+    # A word stands out too by its diacritics, or by being one of very few in Roman letters.
     words = _ROMAN_WORD.findall(bare) or _ROMAN_WORD.findall(affirmed(statement))
     return [
-        word for word in words if (len(words) == 1 or not word.isascii()) and nearest_readings(word, readings)
+        word
+        for word in words
+        if (len(words) <= _FEW_WORDS or not word.isascii()) and nearest_readings(word, readings)
     ]
 
 
