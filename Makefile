@@ -24,7 +24,7 @@ install-check: $(VENV)/.dev
 # One at a time: torch slows many times over when it shares its cores.
 bench: $(VENV)/.bench
 	for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py || exit; done
-BENCHMARKS ?= $(filter-out common %_fit,$(basename $(notdir $(wildcard benchmarks/*.py))))
+BENCHMARKS ?= $(filter-out common devices %_fit,$(basename $(notdir $(wildcard benchmarks/*.py))))
 
 # On Linux the default build of torch brings gigabytes of CUDA, so without a GPU ask for the CPU build:
 # from pip if it is set up to find one, or else from uv, which knows where PyTorch keeps it.

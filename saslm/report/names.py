@@ -1,5 +1,6 @@
 """A published page names a model or a file without its owner's folders, and a reviewer by a number."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -68,7 +69,9 @@ def short_name(name: str) -> str:
 def with_short_models(result: Result) -> Result:
     """The result with only its models' names cut, for the terminal, where other paths must stay usable."""
     names = [name for name in _names(result) if isinstance(name, str)]
-    short = {name: cut for name, cut in zip(names, short_names(names), strict=True) if cut != name}
+    # Outside Windows, a backslash is that of an escape which has been spelt out.
+    cuts = zip(names, short_names(names), strict=True)
+    short = {name: cut for name, cut in cuts if cut != name and ("/" in name or os.sep in name)}
     return renamed(result, short) if short else result
 
 

@@ -16,7 +16,7 @@ from saslm.text.urdu import strip_vowel_marks
 
 COMMAND = "samples"
 
-# Up to 30% of prose, set a sentence to a line, opens with two even lines by chance. Hardly any scans.
+# Up to a third of prose, set a sentence to a line, opens with two even lines by chance. Hardly any scans.
 PROSE_LAID_OUT, LEAST_SCANNING = 0.35, 0.2
 
 
@@ -73,13 +73,14 @@ def is_free(item: Item) -> bool:
 
 def writes_verse(language: str, rows: Sequence[Mapping[str, Any]], scanning: int) -> bool:
     """Whether these samples, of which `scanning` scan, are a writer of verse's, and not prose or noise."""
-    laid_out = sum(_is_laid_out(row, _LAYOUTS[language]) for row in rows)
-    return wilson(laid_out / len(rows), len(rows))[0] > PROSE_LAID_OUT or scanning >= LEAST_SCANNING * len(
-        rows
-    )
+    laid_out = sum(is_laid_out(row, language) for row in rows)
+    count = len(rows)
+    return wilson(laid_out / count, count)[0] > PROSE_LAID_OUT or scanning >= LEAST_SCANNING * count
 
 
-def _is_laid_out(row: Mapping[str, Any], layout: _Layout) -> bool:
+def is_laid_out(row: Mapping[str, Any], language: str) -> bool:
+    """Whether the sample opens as verse does."""
+    layout = _LAYOUTS[language]
     lengths = layout.lengths(row["prediction"], row.get("model_scheme"))
     whole = [each for each in (lengths[:-1] if row["cut"] else lengths) if each >= layout.shortest][:2]
     return len(whole) == 2 and max(whole) <= min(layout.longest, layout.most_ratio * min(whole))

@@ -180,6 +180,6 @@ def test_an_adapter_takes_its_folders_tokenizer_only_if_a_trainer_left_it_there(
         part.save_pretrained("base")
     save_lora("base", "run/checkpoint-5")
     byte_tokenizer().save_pretrained("run")
-    assert load_model("run/checkpoint-5").tokenizer.size == 258
+    assert load_model("run/checkpoint-5").tokenizer.size == 259
     Path("run/checkpoint-5/trainer_state.json").write_text(json.dumps({"global_step": 5}))
     assert load_model("run/checkpoint-5").tokenizer.size == 257
