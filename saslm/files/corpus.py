@@ -31,7 +31,10 @@ from saslm.files.treebank import is_treebank, parse_treebank
 from saslm.text.display import one_line
 
 ROW_SUFFIXES = frozenset({".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet"})
-DOCUMENT_FIELDS = {"id": ("doc_id", "document"), "text": ("content", "body", "passage", "verse", "sentence")}
+DOCUMENT_FIELDS = {
+    "id": ("doc_id", "document"),
+    "text": ("content", "body", "passage", "verse", "sentence", "sloka", "shloka", "slok"),
+}
 MOST_NAMED = 5
 
 _MOST_LABEL_CHARS = 24

@@ -30,7 +30,7 @@ _FORM_BY_OPENING = {
 _DECLARATION = re.compile(
     rb"""(?i)<(?:\?xml\b[^<>]*?\bencoding|meta\b[^<>]*?\bcharset)\s*=\s*["']?((?!utf)\w[\w.:-]*)"""
 )
-_PADA_TAG = re.compile(r"\d[a-h]\s")
+_PADA_TAG = re.compile(r"\d(?:[a-h]|[/-]\d)\s")
 _ROOT_WITH_CHILD = re.compile(r"\s*+<(\w++)[^<>]*+>\s*+<\w")
 # GRETIL's plain text has its credits and licence above the text.
 _GRETIL_HEADER = re.compile(
@@ -76,7 +76,7 @@ def parse_edition(text: str, path: AnyPath) -> Edition | None:
     if root and not suffix_of(path) and text.rstrip().endswith(f"</{root[1]}>"):
         form = "xml"
     if form is None and suffix_of(path) in ("", ".txt") and _PADA_TAG.search(text, 0, SAMPLE_BYTES):
-        return read_tagged(enumerate(text.split("\n"), 1))
+        return read_tagged(list(enumerate(text.split("\n"), 1)))
     if form is None or not text.strip():
         return None
     return read_itx(text) if form == "itx" else _parse_markup(text.encode(), "utf-8", form, shown_name(path))

@@ -19,6 +19,7 @@ _QUOTED_AND_GAP = re.compile(rf"""({_QUOTED.pattern})(\s++(?=['"]))?""")
 _OPENING = re.compile(r"[\[{]|(?:c|list|Index|(?:np\.)?array)?\(")
 _PANDAS_ARRAY = re.compile(r"<\w+Array>\n(.*)\nLength: \d+, dtype: [^\n]+", re.DOTALL)
 _MISSING = ("nan", "NaN", "NA", "NA_character_", "NULL")
+_NUMBERING = re.compile(r" ?\d[\d .,:/-]*")
 _CUT = re.compile(r"''\)?[\s,]++\.\.\.[\s,]")
 _NO_LITERAL = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
 
@@ -67,7 +68,17 @@ def renamer(
         kept = {key: names.get(key, key) for key in keys if key in names or key not in chosen}
         return kept, rivals, tuple(kept) == tuple(kept.values()) == keys
 
+    nested = [name for name in chosen.values() if "." in name]
+    # A table of verses often has their numbers under `verse`.
+    for_text = set() if "text" in chosen else set(map(plain_name, spellings.get("text", ())))
+
     def rename(fields: Mapping[str, Any]) -> dict[str, Any]:
+        for name in nested:
+            outer, _, inner = name.partition(".")
+            if isinstance(holder := fields.get(outer), dict) and inner in holder:
+                fields = {**fields, name: holder[inner]}
+        if for_text and "text" not in fields:
+            fields = {k: v for k, v in fields.items() if not (plain_name(k) in for_text and _is_number(v))}
         names, rivals, is_unchanged = plan(tuple(fields))
         renamed = dict(fields) if is_unchanged else {name: fields[key] for key, name in names.items()}
         for field, keys in rivals:
@@ -81,6 +92,10 @@ def renamer(
         return renamed
 
     return rename
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) or (isinstance(value, str) and bool(_NUMBERING.fullmatch(value)))
 
 
 def is_blank(value: Any) -> bool:

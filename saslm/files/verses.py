@@ -22,7 +22,7 @@ MAX_VERSE_CHARS = 50_000  # the longest dandaka of the handbooks, 999 syllables 
 SPLITS = ("auto", "dandas", "lines", "blank-lines")
 
 _SPELLINGS = {
-    "text": ("verse", "sloka", "shloka", "sanskrit", "urdu", "input", "content", "line"),
+    "text": ("verse", "sloka", "shloka", "slok", "sanskrit", "urdu", "input", "content", "line"),
     "id": ("verse_id", "ref", "key"),
     "scheme": (),
 }
@@ -297,7 +297,7 @@ def _from_rows(rows: list[Row], broken: list[InputError], fields: Mapping[str, s
         except InputError as error:
             raise error.at(row.path, row.line) from None
         row_id = as_id(named.get("id"), row.number)
-        has_text = has_text or "text" in named
+        has_text = has_text or ("text" in named and not isinstance(text, dict))
         if isinstance(text, list) and all(isinstance(line, str) for line in text):
             text = "\n".join(text)
         if isinstance(text, str) and not is_blank(text):
@@ -307,7 +307,13 @@ def _from_rows(rows: list[Row], broken: list[InputError], fields: Mapping[str, s
                 Verse(row_id, "", row.line, named, "this row has no text. Put the verse in `text`.")
             )
     if not has_text:
-        found = ", ".join(map(repr, list(rows[0].fields)[:8]))
+        held = rows[0].fields.items()
+        names = [
+            name
+            for key, v in held
+            for name in ([f"{key}.{each}" for each in v] if isinstance(v, dict) else [key])
+        ]
+        found = ", ".join(map(repr, names[:8]))
         raise rows[0].error(f"no row has a `text` (this one has {found})", "Name it with --field text=NAME.")
     return Book(sorted(verses, key=lambda verse: verse.line), "rows", rows[0].path)
 

@@ -43,7 +43,7 @@ _TAG = re.compile(
     ),
     re.MULTILINE,
 )
-_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*\.?")
+_NUMBER = re.compile(r"\d+(?:[.,:-]\d+)*\.?")
 
 # The rest is in SLP1.
 _SAID = r"(?:[uo]vAca|[Uo]cuH|UcatuH)"

@@ -21,7 +21,7 @@ from saslm.urdu.scan import Scan, ScannedLine, scanner
 from saslm.urdu.scansion import faults_of, feet_of
 
 MOST_NAMED_COST = 3 * SLIP_COST  # a text whose every line is three syllables out is in no bahr
-_SAMPLE_LINES = 12
+_SAMPLE_LINES, _FEWEST_SPACED_LINES = 12, 4
 _AS_SANSKRIT = str.maketrans({"=": "G", "-": "L", UNCOUNTED: "L"})
 _MOST_STORED_CHARS = 5000
 
@@ -74,6 +74,10 @@ def poems_of(book: Book) -> Book:
     """A plain text cut at blank lines, with each block that is not one poem cut again into its lines."""
     if not book.is_plain:
         return book
+    lines = [verse.text for verse in book.verses]
+    # A web page sets each misra as a paragraph.
+    if len(lines) >= _FEWEST_SPACED_LINES and not any("\n" in line for line in lines) and _is_one_poem(lines):
+        return book._replace(verses=[book.verses[0]._replace(text="\n".join(lines))], split="whole")
     verses = [verse for block in book.verses for verse in _verses_of(block)]
     return book._replace(verses=verses, split="blank lines" if len(verses) == len(book.verses) else "lines")
 

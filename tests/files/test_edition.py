@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import saslm
 from saslm import InputError
 from saslm.files.corpus import read_documents
 from saslm.files.edition import parse_edition
@@ -255,23 +256,34 @@ def test_gretil_gives_one_passage_for_each_verse_group(shared_data, book, verses
 HALVES = (FIRST[:-2], "pātratvād dhanam āpnoti dhanād dharmaṃ tataḥ sukham")
 
 
-@pytest.mark.parametrize("layout", ["{tag}\t{text}", "{text}  Hit_{tag} [=X_{tag}]"])
+@pytest.mark.parametrize("layout", ["{tag}\t{text}", "{tag} {text}\n", "{text}  Hit_{tag} [=X_{tag}]"])
 @pytest.mark.parametrize(("name", "end"), [("book.txt", "\n"), ("book.htm", "<BR>\n")])
 def test_a_tag_on_each_line_makes_the_verses_and_is_no_part_of_them(layout, name, end):
     lines = [
         ("01,000.005", "rājovāca"),
         *zip(("01,000.005a", "01,000.005c"), HALVES, strict=True),
-        ("01,000.005d*0012_01", "a line that the editors rejected"),
+        ("01,000.005d*0012_01", HALVES[1]),
         *zip(("01,000.006a", "01,000.006c"), HALVES, strict=True),
         ("01,000.007A", "asti pāṭaliputraṃ nāma nagaram"),
     ]
     text = end.join(layout.format(tag=tag, text=text) for tag, text in lines)
+    text = f"% A comment{end}{text}{end}iti samāptam"
     assert passages(text, name) == [
         ("verse", "01,000.005", ("rājovāca", *HALVES)),
+        ("verse", "01,000.005*0012", HALVES[1:]),
         ("verse", "01,000.006", HALVES),
         ("prose", "01,000.007", ("asti pāṭaliputraṃ nāma nagaram",)),
+        ("prose", None, ("iti samāptam",)),
     ]
-    assert parse_edition(text, name).left_out == {"variants": 1}
+    assert parse_edition(text, name).left_out == {"notes": 1}
+
+
+@pytest.mark.parametrize("parts", [("/1", "/3"), ("-1", "-2")])
+def test_a_tag_may_name_the_work_and_number_the_pada(parts):
+    text = "".join(
+        f"Hit_0.{n}{part} {half}\n" for n in (5, 6) for part, half in zip(parts, HALVES, strict=True)
+    )
+    assert passages(text) == [("verse", f"Hit_0.{n}", HALVES) for n in (5, 6)]
 
 
 @pytest.mark.parametrize(
@@ -351,3 +363,16 @@ def test_a_couplet_with_lost_letters_is_counted_apart(tmp_path):
     (path := tmp_path / "a.xml").write_text(tei(couplet + couplet.replace("تجھے", "<gap/>")))
     summary = result_of("scan-metre", "--file", path).summary
     assert [summary[name] for name in ("n", "valid", "damaged", "unmarked_length")] == [1, 1, 1, 0]
+
+
+def test_misras_that_are_each_a_paragraph_are_one_poem(tmp_path):
+    (path := tmp_path / "a.html").write_text("".join(f"<p>{line}</p>" for line in MISRAS * 2))
+    (poem,) = result_of("scan-metre", "--file", path).items
+    assert (len(poem["padas"]), poem["valid"]) == (4, True)
+
+
+@pytest.mark.parametrize("layout", ["**{} |\n{} ||1-6||**", "{} &\n% {} || 1-1-6", "{}(1) |\n{} ||"])
+def test_a_printers_marks_reach_no_item(tmp_path, layout):
+    (path := tmp_path / "a.txt").write_text(layout.format(*HALVES))
+    (row,) = saslm.build_items("completion", path).rows
+    assert f"{row['input']} {row['answer']}".replace("|", "").split() == " ".join(HALVES).split()

@@ -17,6 +17,7 @@ from saslm.files.corpus import read_documents
 from saslm.files.decode import decode
 from saslm.files.fields import renamer
 from saslm.files.rows import parse_rows, read_rows
+from saslm.files.verses import read_verses
 from saslm.items.reader import read_choices
 
 COLUMNS = ("id", "text")
@@ -238,3 +239,26 @@ def test_a_printed_list_is_not_scored_as_text(tmp_path):
     (path := tmp_path / "a.csv").write_text("id,text\na,\"['one', 'two']\"\n")
     with pytest.raises(InputError, match=r"line 2: its 'text' is .*, not text"):
         list(read_documents([path]))
+
+
+def test_a_table_that_pandas_wrote_as_a_list_for_each_column():
+    columns = {name: [row[name] for row in ROWS] for name in COLUMNS}
+    assert [row.fields for row in parse_rows(json.dumps(columns), "a.json", columns=COLUMNS)] == ROWS
+
+
+@pytest.mark.parametrize("number", ["3", "2.47", "16-18"])
+def test_a_column_of_verse_numbers_is_not_the_text(tmp_path, number):
+    (path := tmp_path / "a.csv").write_text(f"Chapter,Verse,Shloka\n1,{number},रामः वनं गच्छति\n")
+    assert [each.text for each in (*read_documents([path]), *read_verses(path).verses)] == [
+        "रामः वनं गच्छति"
+    ] * 2
+    path.write_text(f"Chapter,Verse,Mula\n1,{number},रामः वनं गच्छति\n")
+    with pytest.raises(InputError, match="--field text=NAME"):
+        list(read_documents([path]))
+
+
+def test_a_nested_field_is_offered_and_can_be_named():
+    rows = [{"translation": {"en": "Rama", "sn": "रामः"}}]
+    with pytest.raises(InputError, match=r"'translation\.en', 'translation\.sn'"):
+        read_verses(rows, fields={"text": "translation"})
+    assert read_verses(rows, fields={"text": "translation.sn"}).verses[0].text == "रामः"

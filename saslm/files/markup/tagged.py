@@ -2,41 +2,53 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Sequence
+from itertools import groupby, pairwise
 
-from saslm.files.markup.passage import Edition, Line, to_passage
+from saslm.files.markup.passage import Edition, Line, Passage, to_passage, unmarked_passages
 
-# The verse's number, and then a letter for the pada that opens the line. Prose has a capital, a speaker has
-# none, and a line that the editors rejected has a * or an @.
-_PLACE = r"(?P<verse>\d[\d,.]{3,20}\d)(?P<part>[a-zA-Z]?)(?P<rejected>[*@]\S{1,20})?"
+# The verse's number, and then a letter or a number for the pada that opens the line. Prose has a capital, and
+# a speaker has none. A passage that the editors rejected has a * or an @, and a number of its own.
+_VERSE = r"\d[\d,.]{1,20}\d"
+_PART = r"(?P<part>[a-zA-Z]?)(?:(?P<rejected>[*@][^\s_]{1,12})_\S{1,8})?"
+_SIGLUM = r"[A-Za-z]{1,12}_"
 _FORMS = (
-    re.compile(rf"{_PLACE}\s+(?P<text>[^\t]*)"),
-    re.compile(rf"(?P<text>.{{0,2000}}?)\s[A-Za-z]{{1,12}}_{_PLACE}(?: \[=[^\]]{{1,40}}\])?"),
+    re.compile(rf"(?=[\d,.]{{5}})(?P<verse>{_VERSE}){_PART}\s+(?P<text>[^\t]+)"),
+    re.compile(rf"(?P<verse>{_SIGLUM}{_VERSE})(?:[/-](?P<pada>\d)|{_PART})\s+(?P<text>[^\t]+)"),
+    re.compile(rf"(?P<text>.{{1,2000}}?)\s{_SIGLUM}(?P<verse>{_VERSE}){_PART}(?: \[=[^\]]{{1,40}}\])?"),
 )
 _SAMPLE_LINES, _FEWEST_LINES = 1000, 4
 
 
-def read_tagged(lines: Iterable[Line]) -> Edition | None:
-    """The verses that the tags make of the lines, or None if most lines have no pada's tag."""
-    written = [(number, text) for number, line in lines if (text := line.strip())]
-    sample = [text for _, text in written[:: len(written) // _SAMPLE_LINES + 1]]
+def read_tagged(lines: Sequence[Line]) -> Edition | None:
+    """The verses that the tags make of the lines, or None if most lines have no pada's tag.
+
+    Lines with no tag are kept, as those of any plain text, but for comments that open with %.
+    """
+    written = [text for _, line in lines if (text := line.strip())]
+    sample = written[:: len(written) // _SAMPLE_LINES + 1]
     form = next((form for form in _FORMS if _is_usual(form, sample)), None)
     if form is None:
         return None
-    tags = [(number, form.fullmatch(text)) for number, text in written]
-    left_out = Counter("variants" if tag else "notes" for _, tag in tags if not tag or tag["rejected"])
-    kept = [(number, tag) for number, tag in tags if tag and not tag["rejected"] and tag["text"].strip()]
-    passages = []
-    for verse, run in groupby(kept, lambda line: line[1]["verse"]):
+    left_out = Counter("notes" for text in written if text.startswith("%"))
+    tags = [(line, form.fullmatch(line[1].strip())) for line in lines if not line[1].lstrip().startswith("%")]
+    # A blank line between two lines of one verse ends nothing.
+    tags = [each for before, each in pairwise([*tags[:1], *tags]) if each[0][1].strip() or not before[1]]
+    passages: list[Passage] = []
+    for name, run in groupby(tags, lambda each: each[1] and each[1]["verse"] + (each[1]["rejected"] or "")):
         own = list(run)
-        is_verse = any(tag["part"].islower() for _, tag in own)
-        texts = [(number, " ".join(tag["text"].split())) for number, tag in own]
-        passages.append(to_passage("verse" if is_verse else "prose", texts, verse))
+        if texts := [(number, " ".join(tag["text"].split())) for (number, _), tag in own if tag]:
+            is_verse = any(tag and (_is_of_pada(tag) or tag["rejected"]) for _, tag in own)
+            passages.append(to_passage("verse" if is_verse else "prose", texts, name))
+        else:
+            passages += unmarked_passages([line for line, _ in own], left_out)
     return Edition("tagged lines", passages, dict(left_out))
+
+
+def _is_of_pada(tag: re.Match[str]) -> bool:
+    return bool(tag.groupdict().get("pada")) or (tag["part"] or "").islower()
 
 
 def _is_usual(form: re.Pattern[str], sample: list[str]) -> bool:
     tags = list(filter(None, map(form.fullmatch, sample)))
-    of_padas = sum(tag["part"].islower() for tag in tags)
-    return of_padas >= max(_FEWEST_LINES, len(tags) / 4) and 2 * len(tags) > len(sample)
+    return sum(map(_is_of_pada, tags)) >= max(_FEWEST_LINES, len(tags) / 4) and 2 * len(tags) > len(sample)

@@ -40,6 +40,8 @@ VERSE_OPTIONS = (
 )
 
 _WORD_AND_GAP = re.compile(r"([^\s./;,!?]+)([\s./;,!?]*)")
+# Pada marks, emphasis and brackets, and the dashes that a verse's number leaves.
+_PRINTERS_MARK = re.compile(r"""[$&%*()\[\]{}<>"“”]|(?<![^\s./])[-–—]+(?![^\s./])""")
 _DANDAS = re.compile(r"([./])(\s*[./])?")
 _NOT_VOWELS = bytes(code for code in range(128) if chr(code) not in VOWELS)
 
@@ -219,7 +221,7 @@ def _halves(scan: Scan) -> set[str]:
 
 
 def _words_and_gaps(slp1: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    pairs = _WORD_AND_GAP.findall(slp1)
+    pairs = _WORD_AND_GAP.findall(_PRINTERS_MARK.sub("", slp1))
     return tuple(word for word, _ in pairs), tuple(_tidy(gap) for _, gap in pairs)
 
 
