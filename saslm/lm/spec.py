@@ -1,7 +1,9 @@
 """Which model to load, and how. Importing this costs nothing."""
 
+import json
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -43,6 +45,9 @@ class ModelSpec:
         for path in paths:
             if weights := path if path.is_file() else checkpoint_file(str(path)):
                 found += meta_files(weights)
+        with suppress(OSError, ValueError, LookupError, TypeError):  # Loading says what is wrong with it.
+            adapter = json.loads(Path(self.checkpoint, "adapter_config.json").read_bytes())
+            found += _inside(Path(adapter["base_model_name_or_path"]), kinds)
         if run := self.tokenizer_folder():
             found += _inside(run, _TOKENIZER_FILES)
         return list(dict.fromkeys([*found, *factory_files(self.checkpoint)]))

@@ -40,6 +40,8 @@ def laid_out(folder, names):
         ("r", "step", {"epoch=2-step=500-val_loss=1.9.ckpt": 500, "epoch=10-step=1800.ckpt": 1800}),
         ("r", "step", {"step_900": 900, "step_1.5k": 1500, "step_1M": 1e6}),
         ("r", "step", {"model_000500.pt": 500, "model_001000.pt": 1000, "best.pt": None, "last.pt": None}),
+        ("r", "step", {"step_500": 500, "step_1,000": 1000, "step_12,000": 12000}),
+        ("r", "epoch", {"epoch_1_step_500": 1, "epoch_1_step_1000": 1, "epoch_1_end": 1}),
         ("r", "step", {"iter_0000500": 500, "iter_0001000": 1000}),
         ("steps-5000", "step", {"mygpt_900.pt": 900, "mygpt_1000.pt": 1000, "mygpt_final.pt": None}),
         ("r", "step", {"checkpoints/900": 900, "checkpoints/1000": 1000, "final/model.pt": None}),
@@ -200,3 +202,10 @@ def test_a_real_trainers_folder_is_swept_as_it_grows_and_rotates(run, home):
         "The files of checkpoint-4 and checkpoint-8 are gone, so the stored results are used."
     ) in " ".join(shown[-1].stdout.split())
     assert [entry["step"] for entry in saslm.read_result("out/sweep.json").items] == [4, 8, 12]
+
+
+def test_an_adapters_files_include_its_bases(home):
+    save_tiny(Path("base"))
+    Path("adapter").mkdir()
+    Path("adapter/adapter_config.json").write_text('{"base_model_name_or_path": "base"}')
+    assert Path("base/model.safetensors") in ModelSpec("adapter").files()

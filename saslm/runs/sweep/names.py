@@ -32,6 +32,7 @@ _OF_CHECKPOINT = re.compile(rf"(?:^(?=[\d.]+[kmbt]?$)|(?<![a-z])(?:{_CHECKPOINT}
 # Not a date, and not a model's size, as in pythia-70m.
 _LAST_NUMBER = re.compile(r"[-_=](0*\d{1,7})(k)?$")
 _SETTING = re.compile(rf"(?<![a-z])(?:({_SETTINGS})|{_FIGURES})[-_=]?(\d+(?:\.\d+)?(?:e-?\d+)?)")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _SUFFIX = re.compile(r"(?:\.(?:pt|pth|tar|ckpt|gguf|bin|safetensors|pkl|npz|json|txt))+$")
 _NAMES_CHECKPOINT = re.compile(rf"(?<![a-z])(?:{_CHECKPOINT}|{_UNITS['step']}|{_UNITS['epoch']})[-_=]?\d")
 
@@ -53,6 +54,7 @@ class Name:
 
 def read_name(name: str) -> Name:
     text = _SUFFIX.sub("", "/".join(part for part in name.lower().split("/") if part not in SUBFOLDERS))
+    text = _THOUSANDS.sub("", text)
     settings = [f"{word}-{value}" for word, value in _SETTING.findall(text) if word]
     text = _SETTING.sub("", text).strip("-_=. ")
     counts: dict[Counted | None, int | float] = {}

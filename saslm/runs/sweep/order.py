@@ -1,5 +1,6 @@
 """Which of the saved models are one training run, and in what order they were saved."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -140,4 +141,5 @@ def _unnamed_unit(run: Sequence[tuple[Checkpoint, Name]]) -> Counted:
 def _place(checkpoint: Checkpoint) -> tuple[object, ...]:
     numbers = [int(digits) for digits in re.findall(r"\d+", checkpoint.label)]
     step, is_final = checkpoint.step, checkpoint.is_final
-    return step is None, step or 0, is_final, not numbers, numbers, not checkpoint.label
+    # The end of an epoch comes after its steps.
+    return step is None, step or 0, is_final, not numbers, [*numbers, math.inf], not checkpoint.label
