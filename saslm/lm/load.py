@@ -289,6 +289,10 @@ def _examined(model: LanguageModel) -> LanguageModel:
     if logits.shape[:2] != ids.shape:
         cause = f"the model gave logits of shape {tuple(logits.shape)} for ids of shape {tuple(ids.shape)}"
         raise InputError(cause, "Make it return logits for every position.", path=model.name)
+    if logits.min() >= 0 and (logits.float().sum(-1) - 1).abs().max() < 1e-2:
+        raise InputError(
+            "the model gives probabilities", "Return the logits, without a softmax.", path=model.name
+        )
     before = logits[:, :-1].float().nan_to_num()
     tolerance = 1e-4 if model.dtype == "float32" else 5e-2
     if model.kind == "causal" and not torch.allclose(before[0], before[1], atol=tolerance, rtol=tolerance):

@@ -15,7 +15,7 @@ from typing import Any
 
 from saslm.errors import InputError
 from saslm.lm.hub import first_line
-from saslm.lm.vocabulary import Characters
+from saslm.lm.vocabulary import Characters, has_word_pieces
 
 USE_FACTORY = "For a class of your own, use --checkpoint module:function (see docs/models.md)."
 
@@ -128,7 +128,11 @@ class _DataUnpickler(pickle.Unpickler):
 def read_meta(path: Path) -> Characters:
     """The tokenizer that a `meta.pkl` describes."""
     try:
-        return Characters(_DataUnpickler(io.BytesIO(path.read_bytes())).load()["stoi"])
+        characters = Characters(_DataUnpickler(io.BytesIO(path.read_bytes())).load()["stoi"])
     except Exception as error:  # A broken pickle may fail in any way.
         cause = f"this is not a table of characters under 'stoi' ({first_line(error)})"
         raise InputError(cause, "Name another tokenizer with --tokenizer.", path=path) from None
+    if has_word_pieces(characters.ids):
+        cause = "it lists pieces of words, and does not say how a text is cut into them"
+        raise InputError(cause, "Give the tokenizer itself with --tokenizer.", path=path)
+    return characters

@@ -1,6 +1,7 @@
 """A transformers checkpoint, a GGUF file or a PEFT adapter, from disk or the Hugging Face hub."""
 
 import json
+import math
 import re
 import warnings
 from collections import Counter
@@ -25,7 +26,7 @@ _LOADERS = {
 }
 # An adapter made on a multimodal class may hold weights for parts that text never passes through.
 _OTHER_MODALITIES = ("vision", "visual", "audio", "multi_modal")
-_IN_STACK = re.compile(r"(.+?)\.\d+\..*weight")
+_IN_STACK = re.compile(r"(.+?)\.(\d+)\..*weight")
 _WRAPPED = re.compile(rf"(.*\.)?({'|'.join(WRAPPER_NAMES)})\.")
 
 
@@ -106,13 +107,22 @@ def _load_weights(spec: ModelSpec, config: Any) -> Any:
             options["quantization_config"] = transformers.BitsAndBytesConfig(
                 load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=spec.dtype
             )
-    options |= {**_source(spec), "dtype": spec.dtype, "device_map": spec.device_map}
+    options |= {
+        **_source(spec),
+        "dtype": spec.dtype,
+        "device_map": spec.device_map,
+        "ignore_mismatched_sizes": True,
+    }
     load = partial(getattr(transformers, _LOADERS[kind]).from_pretrained, output_loading_info=True, **options)
     with loading(spec.checkpoint, "model"):
         module, report = load()
         if report["missing_keys"] and (renaming := _unwrapping(report["unexpected_keys"])):
             del module
             module, report = load(key_mapping=renaming)
+    if report["mismatched_keys"]:
+        name, saved, wanted = min(report["mismatched_keys"])
+        cause = f"its {name} has the shape {tuple(saved)}, where config.json gives {tuple(wanted)}"
+        raise InputError(cause, "Mend that size in config.json.", path=spec.checkpoint)
     if missing := sorted(report["missing_keys"]):
         saved_as = f"; it was saved as {config.architectures[0]}" if config.architectures else ""
         cause = (
@@ -122,17 +132,27 @@ def _load_weights(spec: ModelSpec, config: Any) -> Any:
             cause, f"They would be random. Save the whole {kind} language model.", path=spec.checkpoint
         )
     if unused := _unused_in_layers(module, report["unexpected_keys"]):
-        cause = f"its config.json has no place for {len(unused)} of its layers' weights ({unused[0]} is one)"
-        remedy = "Give it the config.json that it was trained with, or load it as your own class."
+        cause = f"its architecture has no place for {len(unused)} of its layers' weights ({unused[0]} is one)"
+        remedy = "Check config.json, or load it as your own class, with the code that trained it."
         raise InputError(cause, remedy, path=spec.checkpoint)
     return module
 
 
 def _unused_in_layers(module: Any, unused: Iterable[str]) -> list[str]:
     """The unused weights that belong in the model's own stacks of layers. Another head is no loss."""
-    stacks = tuple({found[1] for name, _ in module.named_parameters() if (found := _IN_STACK.match(name))})
-    layers = ((name, found[1]) for name in unused if (found := _IN_STACK.fullmatch(name)))
-    return sorted(name for name, stack in layers if any(f".{own}".endswith(f".{stack}") for own in stacks))
+    own = [f".{name}" for name, _ in module.named_parameters()]
+    stacks = {found[1] for name in own if (found := _IN_STACK.match(name))}
+    # DeepSeek and GLM keep, after their last layer, some that only predict further tokens.
+    config = module.config.get_text_config()
+    last = config.num_hidden_layers if getattr(config, "num_nextn_predict_layers", 0) else math.inf
+
+    def is_lost(name: str) -> bool:
+        if name.endswith(".bias"):  # Old masks have this name too, and no weight beside them.
+            return any(each.endswith(f".{name.removesuffix('bias')}weight") for each in own)
+        found = _IN_STACK.fullmatch(name)
+        return bool(found and int(found[2]) < last and any(each.endswith(f".{found[1]}") for each in stacks))
+
+    return sorted(filter(is_lost, unused))
 
 
 def _unwrapping(names: Iterable[str]) -> dict[str, str]:

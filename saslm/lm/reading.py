@@ -21,6 +21,7 @@ class Reading:
 
     The rest is what is used, whether given or found. `languages` are those to measure it on, and `scheme` is
     the script that bundled Sanskrit is shown in. It clearly cannot read Sanskrit in an `illegible` scheme.
+    `start_index` is the token that opened its texts in training, where that is not its tokenizer's own.
     """
 
     languages: tuple[str, ...] = LANGUAGES
@@ -31,6 +32,7 @@ class Reading:
     found: tuple[str, ...] = ()
     found_scheme: str | None = None
     basis: Basis | None = None
+    start_index: int | None = None
 
     @property
     def reads(self) -> tuple[str, ...]:
@@ -75,6 +77,8 @@ def in_words(
         said.append(f"Sanskrit is shown to it in {scheme_name(reading.scheme)}.")
     if tokenizer_folder:
         said.append("It has no tokenizer, so that in its run's folder is used.")
+    if reading.start_index is not None:
+        said.append("Its texts are opened with its end token, since it does not know its start token.")
     if reading.add_start_token:
         said.append("The start token opens every context.")
     return " ".join(filter(None, said))

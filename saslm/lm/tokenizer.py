@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -14,14 +16,23 @@ from saslm.files.result import digest, file_digest
 from saslm.lm.hub import check_source, loading, located
 from saslm.lm.missing_decoder import loses_spaces, with_decoder
 from saslm.lm.nanogpt import read_meta
-from saslm.lm.vocabulary import SPECIAL_SPELLING, Characters, cut_as_saved, read_json_tokenizer
+from saslm.lm.vocabulary import (
+    SPECIAL_SPELLING,
+    Characters,
+    cut_as_saved,
+    own_sentencepiece,
+    read_json_tokenizer,
+)
 
 # Tried in this order where a tokenizer declares no start token.
 KNOWN_START_TOKENS = (
     *("<s>", "<bos>", "[BOS]", "<|begin_of_text|>", "<|startoftext|>", "<|bos|>", "<sos>"),
-    *("<|endoftext|>", "[CLS]"),
+    *("<BOS>", "<SOS>", "[SOS]", "<start>", "<START>", "[START]", "<|endoftext|>", "[CLS]"),
 )
-KNOWN_END_TOKENS = ("<|endoftext|>", "</s>", "<eos>", "[EOS]", "<|end_of_text|>", "<|eos|>", "[SEP]")
+KNOWN_END_TOKENS = (
+    *("<|endoftext|>", "</s>", "<eos>", "[EOS]", "<|end_of_text|>", "<|eos|>", "[SEP]"),
+    *("<EOS>", "<end>", "<END>", "[END]"),
+)
 _TURN_ENDS = ("<|assistant_end|>",)  # nanochat's
 
 NAMED_CHARACTERS = 8
@@ -40,8 +51,8 @@ _LAST_READ: dict[str, "TextTokenizer"] = {}
 class TextTokenizer:
     """`encode` adds no special token, and `decode` leaves the text's spacing alone.
 
-    `start_source` says where the start token came from: declared, guessed, given or none. `adds_start`
-    is whether the tokenizer opens a text with it by default. `hf` is the transformers tokenizer, if any.
+    `start_source` says where the start token came from: declared, guessed, found, given or none.
+    `adds_start` is whether the tokenizer opens a text with it by default. `hf` is transformers' own, if any.
     With `loses_spaces`, decoded text cannot have its spaces back. `specials` are its special tokens' texts.
     `spell` gives a text as the model's own was spelt, and `encode` begins with it.
     """
@@ -78,6 +89,12 @@ class TextTokenizer:
                 "Name the token that opened a text in training with --start-token (\\n for a line end).",
             )
         return self.start_index
+
+    def starting_with(self, index: int) -> "TextTokenizer":
+        """The tokenizer with the start token that its model was found to know."""
+        return replace(
+            self, start_token=self.decode([index]) or f"id {index}", start_index=index, start_source="found"
+        )
 
     @property
     def ordinary_size(self) -> int:
@@ -177,6 +194,8 @@ def _read(name: str, path: Path, revision: str | None, trust_remote_code: bool) 
             )
             if not (trust_remote_code or name.endswith(".gguf")):
                 cut_as_saved(found, name, revision, _SIGNING_WORDS)
+                if pieces := own_sentencepiece(found, path, f"{_SIGNING_WORDS} ।\nधर्म"):
+                    return replace(wrap_tokenizer(pieces), adds_start=wrap_tokenizer(found).adds_start)
         elif path.suffix.lower() == ".json":
             found = read_json_tokenizer(path)
         else:
@@ -335,12 +354,19 @@ def _from_methods(own: Any) -> TextTokenizer:
     # tiktoken's `encode` refuses a text that spells a special token.
     encode_text = getattr(own, "encode_ordinary", own.encode)
 
-    def encode(text: str) -> list[int]:
+    def with_closing(text: str) -> list[int]:
         try:
-            return [int(index) for index in encode_text(text)]
+            ids = encode_text(text)
+            ids = ids.flatten() if hasattr(ids, "flatten") else getattr(ids, "ids", ids)
+            return [int(index) for index in ids]
         except (LookupError, ValueError) as error:
             cause = f"the tokenizer cannot encode this text ({type(error).__name__}: {error})"
             raise InputError(cause, "Use text in the model's own script, or give --model-scheme.") from None
+
+    closing = _closing_length(with_closing)
+
+    def encode(text: str) -> list[int]:
+        return with_closing(text)[: -closing or None]
 
     def decode(ids: Sequence[int]) -> str:
         try:
@@ -378,6 +404,16 @@ def _from_methods(own: Any) -> TextTokenizer:
         end_ids=frozenset(index for index in ends if index is not None),
         specials=specials,
     )
+
+
+def _closing_length(encode: Callable[[str], list[int]]) -> int:
+    """How many tokens, such as an end token, a user's own `encode` puts after every text."""
+    for letter in "aअا":
+        with suppress(InputError):
+            empty, ids = encode(""), encode(letter)
+            if len(ids) > len(empty):
+                return len(list(takewhile(bool, map(eq, empty[::-1], ids[::-1]))))
+    return 0
 
 
 def _with_start(tokenizer: TextTokenizer, token: str) -> TextTokenizer:

@@ -1,8 +1,8 @@
-"""A tokenizer that was saved as a bare vocabulary: a table of characters, or vocab.json with merges.txt."""
+"""A tokenizer as its own files give it: a table of characters, a vocabulary, or what a class would ignore."""
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,10 @@ from saslm.errors import InputError
 # How special tokens are spelt: <s>, <|bos|>, [CLS].
 SPECIAL_SPELLING = re.compile(r"<[^\s<>]+>|\[[^\s\[\]]+\]")
 
+_SAMPLED_TOKENS = 2000
 _SAVE_WHOLE = "Save it whole as a tokenizer.json, or return it from --checkpoint module:function."
-# The marks of a byte-level, a Metaspace, a WordPiece and an end-of-word vocabulary.
-_WORD_MARK = re.compile(r"(Ġ|▁|##).+|.+</w>")
+# The marks of a byte-level, a Metaspace, a WordPiece, an end-of-word and a home-made vocabulary.
+_WORD_MARK = re.compile(r"(Ġ|▁|##).+|.+</w>| [^\W\d_].*")
 _BPE_KINDS = {"</w>": "CharBPETokenizer", "▁": "SentencePieceBPETokenizer", "Ġ": "ByteLevelBPETokenizer"}
 
 
@@ -48,13 +49,17 @@ def read_json_tokenizer(path: Path) -> Any:
     if merges != path and merges.is_file():
         return _bpe(ids, merges)
     ordinary = [token for token in ids if not SPECIAL_SPELLING.fullmatch(token)]
-    is_pieces = any(map(_WORD_MARK.fullmatch, ordinary)) or (
+    is_pieces = has_word_pieces(ordinary) or (
         isinstance(stored, dict) and isinstance(stored.get("merges"), list | dict)
     )
     if is_pieces or (" " not in ids and any(token[1:] for token in ordinary)):
         cause = "it lists words or pieces of words, and does not say how a text is cut into them"
         raise InputError(cause, f"A vocab.json needs its merges.txt beside it. {_SAVE_WHOLE}", path=path)
     return Characters(ids)
+
+
+def has_word_pieces(tokens: Iterable[str]) -> bool:
+    return any(map(_WORD_MARK.fullmatch, tokens))
 
 
 def _ids_in(table: Any) -> dict[str, int]:
@@ -100,10 +105,34 @@ def cut_as_saved(hf: Any, name: str, revision: str | None, sample: str) -> None:
         return
     try:
         saved = Tokenizer.from_file(cached_file(name, "tokenizer.json", revision=revision) or "")
-    except Exception:  # There is no such file. `tokenizers` raises no narrower class.
+        saved.no_padding()
+        saved.no_truncation()
+        # Its own tokens show a rule of its own, such as one that keeps a line end with the danda before it.
+        size = saved.get_vocab_size(with_added_tokens=False)
+        sample += saved.decode(list(range(0, size, size // _SAMPLED_TOKENS + 1)))
+        wanted = saved.encode(sample, add_special_tokens=False).ids
+    except Exception:  # There is no such file, or none that works. `tokenizers` raises no narrower class.
         return
-    saved.no_padding()
-    saved.no_truncation()
-    if saved.encode(sample, add_special_tokens=False).ids != hf.encode(sample, add_special_tokens=False):
+    if wanted != hf.encode(sample, add_special_tokens=False, verbose=False):
         for part in ("normalizer", "pre_tokenizer", "model", "decoder"):
             setattr(own, part, getattr(saved, part))
+
+
+def own_sentencepiece(hf: Any, folder: Path, sample: str) -> Any:
+    """The folder's SentencePiece model, if transformers rebuilt it into one that cuts the sample otherwise.
+
+    Llama's class takes any such model for a BPE. A tokenizer that frames a text or a chat has to stay.
+    """
+    from sentencepiece import SentencePieceProcessor
+
+    file = folder / "tokenizer.model"
+    if not file.is_file() or (folder / "tokenizer.json").exists() or hf.chat_template:
+        return None
+    ids = hf.encode(sample, add_special_tokens=False)
+    try:
+        pieces = SentencePieceProcessor(model_file=str(file))
+    except RuntimeError:  # tiktoken's files have this name too.
+        return None
+    numbers = list(range(len(pieces)))
+    is_alike = hf.convert_ids_to_tokens(numbers) == pieces.id_to_piece(numbers)
+    return pieces if is_alike and hf.encode(sample)[-1] == ids[-1] and pieces.encode(sample) != ids else None

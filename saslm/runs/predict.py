@@ -81,7 +81,9 @@ def predict(
     if rows and all(row["status"] == "failed" for row in rows):
         raise InputError(
             f"every request failed. The first: {rows[0]['error']}".rstrip("."),
-            "Mend that, and run the same command again.",
+            "For a base model, give --no-chat."
+            if isinstance(model, Server) and "chat template" in rows[0]["error"]
+            else "Mend that, and run the same command again.",
         )
     limits = {job.fields["task"]: job.request.max_new_tokens for job in jobs.values()}
     tasks = grouped(rows, lambda row: row["task"])

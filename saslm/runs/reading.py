@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from string import ascii_letters
 from typing import Any
 
 from saslm.data.download import Announce, silent
@@ -31,6 +32,8 @@ LEARNED = 0.97
 ILLEGIBLE = 1.25
 # Without the start token, a model that needs this many times the bits is lost.
 LOST = 1.15
+# A model that needs this many times the bits after its start token as after its end token never met it.
+UNKNOWN_START = 1.03
 
 # Every script is tried on this many lines, and the rest are read only in those that come this near the best.
 FIRST_LINES = 2
@@ -76,6 +79,8 @@ def find_reading(
 
 def as_read(model: LanguageModel, reading: Reading) -> LanguageModel:
     """The model with the reading's start token."""
+    if reading.start_index not in (None, model.tokenizer.start_index):
+        model = replace(model, tokenizer=model.tokenizer.starting_with(reading.start_index or 0))
     if bool(model.add_start_token) == reading.add_start_token:
         return model
     return replace(model, add_start_token=reading.add_start_token)
@@ -99,8 +104,9 @@ def adapted(
 
 
 def default_items(model: LanguageModel) -> str | None:
-    """The grammar set of a model that reads Sanskrit or Urdu and not English. For any other, None."""
-    reads = find_reading(model).reads
+    """The grammar set of a model that is for Sanskrit or Urdu and not English. For any other, None."""
+    reading = find_reading(model)
+    reads = reading.reads or (() if model.tokenizer.takes(ascii_letters) else reading.found)
     return f"data:{CROSSED_TASKS[reads[0]]}" if reads and "english" not in reads else None
 
 
@@ -156,11 +162,25 @@ def _found(model: LanguageModel, schemes: Collection[str]) -> Reading:
         reading = replace(reading, illegible=tuple(sorted(set(schemes) - legible)))
     elif sanskrit and sanskrit.cost < 1:  # It serves if the user asks for Sanskrit.
         reading = replace(reading, found_scheme=sanskrit.scheme)
+    model = as_read(model, reading := replace(reading, start_index=_other_start(model, best)))
     tokenizer = model.tokenizer
     if tokenizer.start_index is None or tokenizer.adds_start or tokenizer.encodes_start:
         return reading
     after_start, bare = bits_with_and_without_start(model, best)
     return replace(reading, add_start_token=bare > LOST * after_start)
+
+
+def _other_start(model: LanguageModel, sample: Sample) -> int | None:
+    """The end token, if the model reads clearly better after it, as when that alone parted its texts."""
+    tokenizer = model.tokenizer
+    if tokenizer.start_index is None or tokenizer.start_source == "given" or tokenizer.encodes_start:
+        return None
+    others = sorted(each for each in tokenizer.end_ids - {tokenizer.start_index} if each < model.vocab_size)
+    for index in others[:1]:
+        (after_it,) = with_bits(replace(model, tokenizer=tokenizer.starting_with(index)), [sample])
+        if sample.bits > UNKNOWN_START * after_it.bits:
+            return index
+    return None
 
 
 def _most_cost(best: Sample) -> float:

@@ -1,20 +1,24 @@
 """Tokenizers that were saved in part, or are a user's own, and weights that were saved inside a wrapper."""
 
 import json
+import pickle
+from types import SimpleNamespace
 
 import pytest
 import torch
 import transformers
 from safetensors.torch import load_file, save_file
-from tokenizers import Tokenizer, decoders, implementations, models, pre_tokenizers, trainers
+from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
+from tokenizers import Regex, Tokenizer, decoders, implementations, models, pre_tokenizers, trainers
 
 import saslm
 from saslm import InputError, load_model
+from saslm.bpc.text import bundled_pieces
 from saslm.files.bundled import FIXTURES
 from saslm.lm.load import wrap_model
 from saslm.lm.rolling import spelt_specials
 from saslm.lm.tokenizer import load_tokenizer, wrap_tokenizer
-from tests.models import BYTES, byte_tokenizer, save_tiny, tiny_gpt2
+from tests.models import BYTES, byte_tokenizer, save_tiny, tiny_gpt2, tiny_llama
 
 TEXT = "rama vanam gacchati"
 
@@ -178,3 +182,70 @@ def test_a_layers_weights_that_would_go_unused_are_refused(tiny_checkpoint, tmp_
             load_model(str(tmp_path))
     else:
         assert load_model(str(tmp_path)).weights_hash == load_model(str(tiny_checkpoint)).weights_hash
+
+
+def test_a_rule_of_its_own_for_line_ends_is_found_from_its_tokens(tmp_path):
+    own, text = Tokenizer(models.BPE()), "rama ;\nvanam"
+    split = pre_tokenizers.Split(Regex(r" ?\w+| ?[^\s\w]+\n*|\s"), "isolated")
+    own.pre_tokenizer = pre_tokenizers.Sequence([split, pre_tokenizers.ByteLevel(False, use_regex=False)])
+    own.decoder, alphabet = decoders.ByteLevel(), pre_tokenizers.ByteLevel.alphabet()
+    own.train_from_iterator([text] * 5, trainers.BpeTrainer(initial_alphabet=alphabet, show_progress=False))
+    own.save(str(tmp_path / "tokenizer.json"))
+    (tmp_path / "tokenizer_config.json").write_text('{"tokenizer_class": "GPT2Tokenizer"}')
+    assert load_tokenizer(str(tmp_path)).encode(text) == own.encode(text).ids and len(own.encode(text)) == 3
+
+
+def test_a_unigram_model_under_llamas_class_cuts_as_it_was_trained(tmp_path):
+    lines = [piece.text for piece in bundled_pieces("sanskrit")]
+    prefix = str(tmp_path / "tokenizer")
+    SentencePieceTrainer.train(
+        sentence_iterator=iter(lines), model_prefix=prefix, vocab_size=300, minloglevel=2
+    )
+    (tmp_path / "tokenizer_config.json").write_text(
+        '{"tokenizer_class": "LlamaTokenizer", "add_bos_token": true}'
+    )
+    found, own = load_tokenizer(str(tmp_path)), SentencePieceProcessor(model_file=f"{prefix}.model")
+    assert list(map(found.encode, lines)) == own.encode(lines)
+    assert (found.start_token, found.adds_start) == ("<s>", True)
+
+
+@pytest.mark.parametrize(("opening", "closing"), [([256], [257]), ([], [257]), ([256], [256]), ([256], [])])
+@pytest.mark.parametrize(
+    "held", [list, lambda ids: torch.tensor([ids]), lambda ids: SimpleNamespace(ids=ids)]
+)
+def test_an_end_token_that_ones_own_encode_adds_is_not_scored_as_text(opening, closing, held):
+    own = SimpleNamespace(encode=lambda text: held([*opening, *text.encode(), *closing]), decode=str)
+    assert wrap_tokenizer(own).encode("ab") == [*opening, 97, 98]
+
+
+@pytest.mark.parametrize("name", ["meta.pkl", "vocab.json"])
+def test_a_home_made_bpe_is_not_taken_for_a_table_of_characters(tmp_path, name):
+    table = {"stoi": {" ": 0, "r": 1, "a": 2, " ra": 3}}
+    (tmp_path / name).write_bytes(pickle.dumps(table) if name == "meta.pkl" else json.dumps(table).encode())
+    with pytest.raises(InputError, match="pieces of words"):
+        load_tokenizer(str(tmp_path / name))
+
+
+def test_unused_biases_and_stale_sizes_are_named_but_layers_for_further_tokens_may_go(tmp_path):
+    for part in tiny_llama():
+        part.save_pretrained(tmp_path)
+    weights, config = load_file(tmp_path / "model.safetensors"), (tmp_path / "config.json").read_text()
+
+    def load(extra, **settings):
+        save_file(
+            weights | dict.fromkeys(extra, torch.ones(2)), tmp_path / "model.safetensors", {"format": "pt"}
+        )
+        (tmp_path / "config.json").write_text(json.dumps(json.loads(config) | settings))
+        return load_model(str(tmp_path))
+
+    assert load(["model.layers.2.eh_proj.weight"], num_nextn_predict_layers=1).vocab_size == 259
+    with pytest.raises(InputError, match=r"q_proj\.bias is one"):
+        load(["model.layers.0.self_attn.q_proj.bias"])
+    with pytest.raises(InputError, match=r"\(259, 64\), where config.json gives \(300, 64\)"):
+        load([], vocab_size=300)
+
+
+def test_a_model_that_ends_in_a_softmax_is_told_so():
+    module = torch.nn.Sequential(torch.nn.Embedding(BYTES + 1, BYTES + 1), torch.nn.Softmax(-1))
+    with pytest.raises(InputError, match="without a softmax"):
+        wrap_model(module, byte_tokenizer())

@@ -12,8 +12,10 @@ import transformers
 
 import saslm
 from saslm import read_result
+from saslm.bpc.text import bundled_pieces
 from saslm.files.bundled import FIXTURES
 from saslm.text.schemes import transliterate
+from tests.models import byte_tokenizer
 from tests.training import bpe_run, nanogpt_run
 from tests.user import result_of
 
@@ -354,3 +356,21 @@ def test_a_final_model_in_half_precision_counts_once(iast, tmp_path):
     summary = saslm.sweep(folder, tmp_path / "out", tasks="bpc").summary
     assert summary["ranking"] == ["checkpoint-120", "checkpoint-0"]
     assert "is still improving" in " ".join(summary["verdict"])
+
+
+@pytest.mark.parametrize("opener", ["<s>", "</s>"])
+def test_texts_open_with_the_token_that_the_model_met_in_training(opener):
+    """The model has counted which byte follows which, with one of its two special tokens before each line."""
+    tokenizer, pieces = byte_tokenizer(), bundled_pieces("sanskrit")
+    tokenizer.add_special_tokens({"bos_token": "<s>", "eos_token": "</s>"})
+    ids = torch.tensor(tokenizer.encode("".join(opener + piece.text for piece in pieces)))
+    counts = torch.full((len(tokenizer),) * 2, 1e-3).index_put(
+        (ids[:-1], ids[1:]), torch.ones(1), accumulate=True
+    )
+    module = torch.nn.Embedding.from_pretrained(counts.log())
+    found, told = (
+        saslm.bits_per_character(module, pieces[:10], tokenizer=tokenizer, start_token=token)
+        for token in (None, opener)
+    )
+    assert found.settings["models"][0]["start_token"] == opener
+    assert found.items[0]["bpc"] == pytest.approx(told.items[0]["bpc"])

@@ -293,4 +293,5 @@ def _job(checkpoint: Checkpoint, reading: Reading, work: Work) -> str:
     settings = replace(
         work.plan, model=_loading(checkpoint), batch_size=None, model_scheme=None, items=(), texts=()
     )
-    return digest([settings.as_settings(), inputs.hashes, shown_in, reading.add_start_token], 16)
+    start = reading.add_start_token, reading.start_index
+    return digest([settings.as_settings(), inputs.hashes, shown_in, start], 16)
