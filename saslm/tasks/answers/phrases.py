@@ -12,7 +12,8 @@ def any_of(*phrases: str) -> regex.Pattern[str]:
 ANSWER = (
     "(?:(?:final|correct|right|best|सही|अंतिम|صحیح|درست) )?"
     "(?:answer|ans|response|output|jawab|उत्तरम्|उत्तरं|उत्तर|जवाब|جواب)"
-    "|(?:final|correct|best|full) (?:form|split|reading|spelling|sentence|fit|option|choice)"
+    # Not "the best choice", with which a translation may open.
+    "|(?:correct|full) (?:form|split|reading|spelling|sentence|option)|final split|best fit"
 )
 ASIDE = (
     r"(?:\w+ )?(?:explanation|meaning|translation|transliteration|gloss|notes?|reason|reasoning"
