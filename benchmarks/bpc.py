@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from common import DATA, MODELS, read_jsonl, timed
+from common import DATA, read_jsonl, shared_run, timed
 from training import dcs_corpus
 
 from saslm.bpc.blocks import read_texts
@@ -92,7 +92,7 @@ def baselines():
     rows = read_jsonl(DATA / "metre" / "gita.jsonl")[::7]
     halves = (re.findall(r"([^\n।0-9.]{20,}?) *।", row["text"]) for row in rows if row["metre"] == "anustubh")
     verses = ["{} ।\n{} ॥".format(*lines) for lines in halves if len(lines) == 2]
-    folders = sorted((MODELS / "sanskrit").iterdir(), key=lambda path: int(path.name.rpartition("-")[2]))
+    folders = list(shared_run("sanskrit").values())
     specs = [ModelSpec(str(folder), device="cpu") for folder in folders]
     texts = [Document(str(number), verse) for number, verse in enumerate(verses)]
     result = measure_bpc(

@@ -12,6 +12,12 @@ if not DATA.is_dir():
 MODELS = DATA.parent / "models"
 
 
+def shared_run(name):
+    """A training run's checkpoints by step, in order."""
+    folders = (MODELS / name).glob("checkpoint-*")
+    return dict(sorted((int(folder.name.rpartition("-")[2]), folder) for folder in folders))
+
+
 def read_jsonl(path):
     return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").split("\n") if line]
 

@@ -10,7 +10,7 @@ from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from common import MODELS, read_jsonl
+from common import read_jsonl, shared_run
 
 from saslm.files.result import read_result
 
@@ -19,7 +19,7 @@ RUNS = ("sanskrit", "urdu", "aurobindo")
 
 def evaluated(folder, run, flags):
     """Each option's log-probability, the verdicts, the bits per character and the free samples."""
-    checkpoint = max((MODELS / run).glob("checkpoint-*"), key=lambda path: int(path.name.split("-")[1]))
+    *_, checkpoint = shared_run(run).values()
     command = ["evaluate", "--checkpoint", checkpoint, "--out", folder, *flags]
     subprocess.run([sys.executable, "-m", "saslm", *command], check=True, stdout=subprocess.DEVNULL)
     score = read_result(folder / "score.json")

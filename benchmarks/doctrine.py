@@ -22,7 +22,7 @@ from random import Random
 
 import torch
 import transformers
-from common import DATA, MODELS
+from common import DATA, shared_run
 
 import saslm
 from saslm.files.corpus import read_documents
@@ -167,7 +167,7 @@ def cluster_scores(result):
 
 
 def others(random_count):
-    run = sorted((MODELS / "aurobindo").glob("checkpoint-*"), key=lambda path: int(path.name.split("-")[1]))
+    run = list(shared_run("aurobindo").values())
     results = []
     for model in (*run, PUBLISHED):
         results.append(saslm.score(model, ROWS))

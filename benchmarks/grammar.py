@@ -11,7 +11,7 @@ import argparse
 
 import torch
 import transformers
-from common import DATA, MODELS, read_jsonl
+from common import DATA, read_jsonl, shared_run
 
 import saslm
 from saslm.data.resolve import resolve
@@ -58,7 +58,7 @@ def random_models(checkpoint, rows, count):
 def measure(language, random_count, masked_pairs):
     rows = read_jsonl(resolve(f"data:{language}-grammar"))
     grammar = [row for row in rows if row["level"] == "grammar"]
-    run = sorted((MODELS / language).glob("checkpoint-*"), key=lambda path: int(path.name.split("-")[1]))
+    run = list(shared_run(language).values())
     results = [saslm.score(checkpoint, rows) for checkpoint in run]
     with_corpus = saslm.score(run[-1], rows, train_corpus=CORPORA[language])
     untrained = list(random_models(run[-1], grammar, random_count))

@@ -13,11 +13,11 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from common import MODELS, timed
+from common import MODELS, shared_run, timed
 from safetensors.numpy import load_file, save_file
 
 RUN = MODELS / "sanskrit"
-CHECKPOINTS = sorted(RUN.glob("checkpoint-*"), key=lambda path: int(path.name.rpartition("-")[2]))
+CHECKPOINTS = list(shared_run(RUN.name).values())
 TURNS, LONG_RUN = 3, 40
 
 RECORD = """

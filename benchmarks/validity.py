@@ -19,7 +19,7 @@ from pathlib import Path
 from statistics import fmean, variance
 from unittest.mock import patch
 
-from common import DATA, MODELS, read_jsonl
+from common import DATA, MODELS, read_jsonl, shared_run
 from scipy.stats import spearmanr
 from training import DCS_CHECKPOINTS, dcs_corpus, dcs_runs
 
@@ -121,11 +121,6 @@ def five_gram():
 
 def ngram_accuracy(rows, rule):
     return fmean(five_gram().credits(item, rule)["ngram"] for item in read_choice_items(rows))
-
-
-def shared_run(name):
-    folders = (MODELS / name).glob("checkpoint-*")
-    return dict(sorted((int(folder.name.rpartition("-")[2]), folder) for folder in folders))
 
 
 def cell(result):

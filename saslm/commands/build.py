@@ -11,7 +11,7 @@ from saslm.commands.outputs import Output, guarded
 from saslm.commands.terminal import paragraph, progress, say, show, write_out
 from saslm.files.card import item_targets
 from saslm.files.guard import Target
-from saslm.files.output import to_json
+from saslm.files.output import to_jsonl
 from saslm.report.views.build import part
 from saslm.tasks.build import build_items
 from saslm.tasks.registry import all_tasks, find_task
@@ -70,7 +70,7 @@ def _build_command(task: str, builder: Builder) -> click.Command:
         with progress(f"Building {task} items") as report:
             made = build_items(task, inputs, progress=report, **options)
         if out == "-":
-            write_out("".join(f"{to_json(row)}\n" for row in made.rows))
+            write_out(to_jsonl(made.rows))
         else:
             show(part(made.card, made.save(out)))
             say("\nLimits")

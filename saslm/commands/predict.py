@@ -21,7 +21,7 @@ from saslm.commands.terminal import finish, note, progress, warn, write_out
 from saslm.errors import InputError
 from saslm.files.decode import read_text
 from saslm.files.guard import check_outputs
-from saslm.files.output import to_json
+from saslm.files.output import to_jsonl
 from saslm.files.result import RESULT
 from saslm.files.store import PREDICTIONS
 from saslm.lm.server import Server
@@ -136,7 +136,7 @@ def command(
     if saved:
         finish(result, json_path, partial(view.part, out=saved))
     elif is_first_rank():
-        write_out("".join(f"{to_json(row)}\n" for row in result.items))
+        write_out(to_jsonl(result.items))
         if json_path:
             result.save(json_path)
         for warning in result.summary["warnings"]:

@@ -10,7 +10,7 @@ from typing import Any, NotRequired, TypedDict
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
 from saslm.files.guard import Kind, Precious, Target, check_outputs, written_rows
-from saslm.files.output import changing, to_json
+from saslm.files.output import changing, to_json, to_jsonl
 from saslm.files.private import without_home
 from saslm.files.result import file_digest, read_json
 from saslm.files.shapes import checked
@@ -128,7 +128,7 @@ def write_items(
     if card.training_documents:
         texts[training_path(path)] = _listed(stored["training_documents"])
     if training_text:
-        texts[training_text_path(path)] = text = "".join(f"{to_json(row)}\n" for row in training_text)
+        texts[training_text_path(path)] = text = to_jsonl(training_text)
         stored["training_text_sha256"] = hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()
     # A pipe has nothing beside it.
     texts = {card_path(path): to_json(stored, indent=2) + "\n", **texts} if len(targets) > 1 else {}

@@ -50,7 +50,7 @@ class Changes:
         self.draft(path).write_bytes(text.encode("utf-8", "replace"))
 
     def rows(self, path: AnyPath, rows: Iterable[Mapping[str, Any]]) -> None:
-        self.text(path, "".join(to_json(row) + "\n" for row in rows))
+        self.text(path, to_jsonl(rows))
 
     def remove(self, path: AnyPath) -> None:
         """Remove a file, a link or a folder, unless this group writes it."""
@@ -146,6 +146,10 @@ def to_json(value: Any, *, indent: int | None = None) -> str:
     except ValueError:
         text = json.dumps(_finite(value), ensure_ascii=False, indent=indent)
     return _escaped(text)
+
+
+def to_jsonl(rows: Iterable[Mapping[str, Any]]) -> str:
+    return "".join(f"{to_json(row)}\n" for row in rows)
 
 
 _COMPACT = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False, separators=(",", ":"))

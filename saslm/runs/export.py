@@ -10,7 +10,7 @@ from typing import Any
 from saslm.errors import InputError
 from saslm.files.decode import AnyPath
 from saslm.files.guard import Kind, check_outputs, opening, rows_among
-from saslm.files.output import changing, make_folder, to_json
+from saslm.files.output import changing, make_folder, to_json, to_jsonl
 from saslm.files.result import digest, file_digest, read_json
 from saslm.items.item import ChoiceItem
 
@@ -65,7 +65,7 @@ def export_items(
     tasks = {name if len(variants) == 1 else f"{name}_{variant.label}": variant for variant in variants}
     texts = {f"{name}_rows.py": _LOADER}
     for task, variant in tasks.items():
-        texts[f"{task}.jsonl"] = "".join(to_json(row) + "\n" for row in variants[variant])
+        texts[f"{task}.jsonl"] = to_jsonl(variants[variant])
         texts[f"{task}.yaml"] = (
             _yaml(_config(task, variant)) + f"custom_dataset: !function {name}_rows.load\n"
         )

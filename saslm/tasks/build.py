@@ -11,7 +11,7 @@ from typing import Any
 from saslm.errors import InputError
 from saslm.files.card import Card, describe_sources, write_items
 from saslm.files.decode import AnyPath
-from saslm.files.output import to_json
+from saslm.files.output import to_jsonl
 from saslm.files.result import digest, file_digest, signature
 from saslm.progress import Progress, no_progress
 from saslm.stats.crossed import LEVELS
@@ -107,7 +107,6 @@ def _card(
     else:
         best = [*best_first(ACCURACY, filter(None, task.cheats(read_items(rows))))[:1]]
         clustered, independent = clustered_detectable_difference(sizes), detectable_difference(len(rows))
-    written = "".join(f"{to_json(row)}\n" for row in rows).encode("utf-8", "replace")
     cheats = {cheat.name: cheat for cheat in (*best, *built.cheats)}
     return Card(
         task=task.name,
@@ -116,7 +115,7 @@ def _card(
         ),
         settings=settings,
         items=len(rows),
-        items_sha256=hashlib.sha256(written).hexdigest(),
+        items_sha256=hashlib.sha256(to_jsonl(rows).encode("utf-8", "replace")).hexdigest(),
         documents=len(sizes),
         families=_by_count(Counter(str(row["family"]) for row in rows if "family" in row)),
         baselines=[{"name": name, "accuracy": each.value} for name, each in cheats.items()],

@@ -12,7 +12,7 @@ from saslm.errors import InputError
 from saslm.files.corpus import Document
 from saslm.files.decode import AnyPath
 from saslm.files.guard import KEEP_IT, Kind, check_outputs, written_rows
-from saslm.files.output import changing, make_folder, to_json
+from saslm.files.output import changing, make_folder, to_json, to_jsonl
 from saslm.files.result import file_digest, read_json
 from saslm.lm.tokenizer import TextTokenizer
 from saslm.twins.tokenizer import save_twin
@@ -107,7 +107,7 @@ def save_twins(folder: AnyPath, twins: Sequence[Twin], held_out: Sequence[Docume
 
 def _as_text(held_out: Sequence[Document]) -> bytes:
     rows = ({"id": passage.id, "text": passage.text} for passage in held_out)
-    return "".join(f"{to_json(row)}\n" for row in rows).encode("utf-8", "replace")
+    return to_jsonl(rows).encode("utf-8", "replace")
 
 
 def _stored_mark(mark: Path) -> dict[str, str]:
