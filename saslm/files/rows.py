@@ -213,18 +213,16 @@ def _nested_rows(
 def _from_columns(holder: dict[str, Any], known: set[str]) -> list[dict[str, Any]]:
     """The rows of a table that is written a column at a time, as pandas does: by its index, or as lists."""
     if len(holder) > 1 and all(isinstance(cells, list) and cells[1:] for cells in holder.values()):
-        is_flat = not any(isinstance(cells[0], dict) for cells in holder.values())
-        holder = {
-            name: {str(at): cell for at, cell in enumerate(cells)}
-            for name, cells in holder.items()
-            if is_flat
-        }
+        if any(isinstance(cells[0], dict) for cells in holder.values()):
+            return []
+        holder = {name: {str(at): cell for at, cell in enumerate(cells)} for name, cells in holder.items()}
     indexes = {tuple(cells) if isinstance(cells, dict) else () for cells in holder.values()}
     if len(indexes) != 1 or not known & set(map(plain_name, holder)):
         return []
     (index,) = indexes
-    is_index = not known & set(map(plain_name, index))
-    return [{name: cells[at] for name, cells in holder.items()} for at in index if is_index]
+    if known & set(map(plain_name, index)):
+        return []
+    return [{name: cells[at] for name, cells in holder.items()} for at in index]
 
 
 def _values(text: str, start: int, closer: str) -> Iterator[tuple[int, Any]]:

@@ -60,14 +60,8 @@ def sheet_rows(text: str, columns: Collection[str]) -> Iterator[tuple[int, dict[
             yield line, InputError(cause, f"Put quotes round a cell that holds {separator!r}.")
         else:
             cells += [""] * (len(names) - len(cells))
-            yield (
-                line,
-                {
-                    name: "" if cell in missing else cell
-                    for name, cell in zip(names, cells, strict=False)
-                    if name
-                },
-            )
+            values = ("" if cell in missing else cell for cell in cells)
+            yield line, {name: value for name, value in zip(names, values, strict=False) if name}
 
 
 def _find_header(text: str, separator: str, known: set[str]) -> tuple[tuple[int, int], Record]:

@@ -7,8 +7,6 @@ from saslm.files.result import Result
 from saslm.files.shapes import checked
 from saslm.stats.intervals import StoredEstimate
 
-"""The `reason` of a verse in which the edition marks letters as lost."""
-
 
 class StoredFault(TypedDict):
     """A syllable too many or too few may be anywhere from `first` to `last`."""

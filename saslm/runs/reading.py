@@ -175,12 +175,11 @@ def _other_start(model: LanguageModel, sample: Sample) -> int | None:
     tokenizer = model.tokenizer
     if tokenizer.start_index is None or tokenizer.start_source == "given" or tokenizer.encodes_start:
         return None
-    others = sorted(each for each in tokenizer.end_ids - {tokenizer.start_index} if each < model.vocab_size)
-    for index in others[:1]:
-        (after_it,) = with_bits(replace(model, tokenizer=tokenizer.starting_with(index)), [sample])
-        if sample.bits > UNKNOWN_START * after_it.bits:
-            return index
-    return None
+    index = min(tokenizer.end_ids - {tokenizer.start_index}, default=None)
+    if index is None or index >= model.vocab_size:
+        return None
+    (after_it,) = with_bits(replace(model, tokenizer=tokenizer.starting_with(index)), [sample])
+    return index if sample.bits > UNKNOWN_START * after_it.bits else None
 
 
 def _most_cost(best: Sample) -> float:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from saslm.files.markup.passage import Edition, Line, Passage, to_passage, unmarked_passages
 
@@ -30,12 +30,19 @@ def read_tagged(lines: Sequence[Line]) -> Edition | None:
     form = next((form for form in _FORMS if _is_usual(form, sample)), None)
     if form is None:
         return None
-    left_out = Counter("notes" for text in written if text.startswith("%"))
-    tags = [(line, form.fullmatch(line[1].strip())) for line in lines if not line[1].lstrip().startswith("%")]
-    # A blank line between two lines of one verse ends nothing.
-    tags = [each for before, each in pairwise([*tags[:1], *tags]) if each[0][1].strip() or not before[1]]
+    left_out: Counter[str] = Counter()
+    tags: list[tuple[Line, re.Match[str] | None]] = []
+    follows_tag = False
+    for number, line in lines:
+        if (text := line.strip()).startswith("%"):
+            left_out["notes"] += 1
+            continue
+        tag = form.fullmatch(text)
+        if text or not follows_tag:  # A blank line between two lines of one verse ends nothing.
+            tags.append(((number, line), tag))
+        follows_tag = tag is not None
     passages: list[Passage] = []
-    for name, run in groupby(tags, lambda each: each[1] and each[1]["verse"] + (each[1]["rejected"] or "")):
+    for name, run in groupby(tags, lambda each: _passage_name(each[1])):
         own = list(run)
         if texts := [(number, " ".join(tag["text"].split())) for (number, _), tag in own if tag]:
             is_verse = any(tag and (_is_of_pada(tag) or tag["rejected"]) for _, tag in own)
@@ -43,6 +50,10 @@ def read_tagged(lines: Sequence[Line]) -> Edition | None:
         else:
             passages += unmarked_passages([line for line, _ in own], left_out)
     return Edition("tagged lines", passages, dict(left_out))
+
+
+def _passage_name(tag: re.Match[str] | None) -> str | None:
+    return tag["verse"] + (tag["rejected"] or "") if tag else None
 
 
 def _is_of_pada(tag: re.Match[str]) -> bool:

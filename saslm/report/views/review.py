@@ -30,7 +30,7 @@ PASSED_RULES_ONLY = "Passed the rules but not the person"
 def part(result: Result, *, out: str | None = None, step: str = "") -> Part:
     """What `review collect` shows. A terminal ends in the file that was written, and the next `step`."""
     summary, entries = recounted(result)
-    finding = readers_verdict(result)
+    finding = _verdict(result, summary, entries)
     for found in summary["identical"]:
         finding += f" The sheets of {in_words(found['reviewers'])} are identical, so one may be a copy."
     passed = [entry for entry in entries if entry["passed_rules_only"]]
@@ -50,7 +50,10 @@ def part(result: Result, *, out: str | None = None, step: str = "") -> Part:
 
 def readers_verdict(result: Result) -> str:
     """A `review collect` result in a sentence or two for the first screen. It names no reviewer."""
-    summary, entries = recounted(result)
+    return _verdict(result, *recounted(result))
+
+
+def _verdict(result: Result, summary: Summary, entries: Sequence[Entry]) -> str:
     is_free = all(questions_for(entry["row"]) == OF_FREE_WRITING for entry in entries)
     noun, measure = ("samples", "meaningful") if is_free else ("answers", ACCEPTED)
     rated = [entry for entry in entries if accepted_share(entry) is not None]
